@@ -27,11 +27,11 @@ from castline.decide.lips import lip_odds
 from castline.evidence import Cast, Hints
 from castline.export.formats import export
 from castline.media.container import probe
-from castline.media.rttm import read_rttm
 from castline.models import catalog, lips
 from castline.models.detections import box_overlap
 from castline.models.download import local_path
 from castline.perceive.sound import no_activity
+from castline.tables.rttm import read_rttm
 
 SETS = {"preferred": "Stand-ins", "light": "Light"}
 # No shipped weights saw these people. Panels of all but the last five, with seed 1, tuned
@@ -207,11 +207,11 @@ class Bench:
         table("What each cue adds", ["Without", *figures, "panel confusion"], rows)
 
         evidence = self.evidence(self.drama, "preferred")
-        seen, result = evidence.sightings, decide(evidence, Cast(), castline.Settings())
+        seen, result = evidence.observations, decide(evidence, Cast(), castline.Settings())
         odds = seen.smoothed(lip_odds(seen), 25)[np.argsort(seen.tick, kind="stable")]
         alone = replace(result, faces=replace(result.faces, speaking=odds))
         mute = replace(
-            evidence, activity=no_activity(), sightings=replace(seen, sync=seen.sync * np.nan)
+            evidence, activity=no_activity(), observations=replace(seen, sync=seen.sync * np.nan)
         )
         results = {
             "The lip network alone": alone,
@@ -229,7 +229,7 @@ class Bench:
         for models, label in SETS.items():
             analysis = self.analyze(video, models, self.photos)
             evidence = analysis.folder.load_evidence(analysis.inputs.evidence)
-            cast, seen = analysis.folder.load_cast(analysis.inputs.cast), evidence.sightings
+            cast, seen = analysis.folder.load_cast(analysis.inputs.cast), evidence.observations
             people = true_people(analysis.faces, faces)
             sync = seen.sync.copy()
             for track, name in people.items():
@@ -239,12 +239,12 @@ class Bench:
             zeros, nobody = np.zeros(len(people)), np.full(len(turns), -1)
             swaps = {
                 "nothing": (evidence, cast),
-                "lips": (replace(evidence, sightings=replace(seen, sync=sync)), cast),
+                "lips": (replace(evidence, observations=replace(seen, sync=sync)), cast),
                 "whose face": (
                     evidence,
                     pinned(cast, list(people.values()), zeros, zeros, list(people)),
                 ),
-                "whose piece of speech": (
+                "whose segment of speech": (
                     evidence,
                     pinned(cast, turns.name, turns.start, turns.end, nobody),
                 ),

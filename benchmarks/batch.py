@@ -27,10 +27,10 @@ from pathlib import Path
 import numpy as np
 
 import castline
-from castline.batch import likeness
+from castline.batch import matching as likeness
 from castline.batch.links import appearances, find_links, read_profiles
 from castline.batch.run import analyze_archive
-from castline.media.rttm import read_rttm
+from castline.tables.rttm import read_rttm
 
 # Key frames of drama-dev, so that it can be cut without encoding.
 CUTS = (0, 31.734, 63.634, 94.1, 126.867, 158.667, 190.834, 223.567, 252)
@@ -133,7 +133,7 @@ def overhead(work: Path, models: dict) -> None:
 
 
 def scale(work: Path, videos: int) -> None:
-    """Made-up prints show the cost, and nothing about accuracy."""
+    """Made-up embeddings show the cost, and nothing about accuracy."""
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     import made_up
 
@@ -171,9 +171,9 @@ def scale(work: Path, videos: int) -> None:
     for n in range(videos):
         names = [f"Regular {k}" for k in rng.choice(videos // 10 + 3, 3, replace=False)]
         names += ["Host", *(f"Guest {n} {k}" for k in range(6))]
-        prints = {k: np.array([made_up.sample(k, m, rng, 0.45) for m in names]) for k in KINDS}
+        embeddings = {k: np.array([made_up.sample(k, m, rng, 0.45) for m in names]) for k in KINDS}
         job = Job(root / f"{n}.mp4", None, root / f"{n}.mp4.castline", recipe, digest, ())
-        save_arrays(job.analysis / PROFILES, replace(profiles, people=replace(ten, **prints)))
+        save_arrays(job.analysis / PROFILES, replace(profiles, people=replace(ten, **embeddings)))
         job.video.touch()
         for file in folder.path.iterdir():
             if file.name != PROFILES and file.suffix != ".jsonl":

@@ -27,8 +27,8 @@ import pandas as pd
 import castline
 from castline.export.layout import Shown, lay_out
 from castline.export.rttm import rttm_word
-from castline.media.rttm import read_rttm
 from castline.result import Result
+from castline.tables.rttm import read_rttm
 from castline.words.captions import with_captions
 from castline.words.subtitles import read_words
 

@@ -25,12 +25,12 @@ from scipy.io import wavfile
 from scipy.ndimage import uniform_filter1d
 from sklearn.metrics import roc_auc_score
 
-from castline.decide.gaze import STEPS_PER_SECOND, heading, wrap
 from castline.decide.heads import head_cue
 from castline.evidence import TICKS_PER_SECOND, Directions
 from castline.group import identify, read_group
 from castline.models.detections import box_overlap
 from castline.perceive.directions import survey
+from castline.spatial.gaze import STEPS_PER_SECOND, heading, wrap
 from castline.store.folder import Folder
 
 BURST_SECONDS, JITTER_DEGREES, SMOOTHING_SECONDS, SOUND_ALONE = 3.0, 8.0, 3.0, 0.6
@@ -108,7 +108,7 @@ def sound(options):
 
 
 def paper(options):
-    from castline.group.study import Trials
+    from castline.papers.ienaga2017.study import Trials
 
     groups = meetings(options.data)
     for unwrap in (False, True):
@@ -142,7 +142,7 @@ def array(options):
 def video(options):
     folder = Folder(options.analysis)
     evidence = folder.load_evidence(folder.load_result()[1].evidence)
-    seen, cues, speaks = evidence.sightings, [], []
+    seen, cues, speaks = evidence.observations, [], []
     cue = head_cue(seen, evidence.source)
     for face in pd.read_csv(options.truth).dropna(subset="speaking").itertuples():
         rows = np.flatnonzero(seen.tick == round(face.time * TICKS_PER_SECOND))

@@ -23,10 +23,10 @@ import castline
 from castline.cli.terminal import show_table
 from castline.cli.train import show_scores
 from castline.metrics.boxes import matching_faces
-from castline.perceive.frame_naming import best_pairs
-from castline.train import experiments
-from castline.train.footage import people_of, read_footage
-from castline.train.frames import Candidates, find_candidates
+from castline.papers.hu2015 import experiments
+from castline.papers.hu2015.footage import people_of, read_footage
+from castline.papers.hu2015.frame_naming import best_pairs
+from castline.papers.hu2015.frames import Candidates, find_candidates
 from castline.train.run import train
 
 # Each panel's seats. A guest is someone whom the model never saw.

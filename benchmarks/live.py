@@ -19,11 +19,11 @@ from pathlib import Path
 
 import numpy as np
 
-from castline.media.rttm import read_rttm
 from castline.metrics.evaluation import evaluate
 from castline.stream import feed, pace
 from castline.stream.event import MAX_REACH_SECONDS
 from castline.stream.run import live
+from castline.tables.rttm import read_rttm
 
 
 def delays(events, truth, cast: set[str]) -> dict[str, float]:

@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from castline.group import read_group
-from castline.media.directions import read_directions
-from castline.media.rttm import read_rttm
+from castline.tables.directions import read_directions
+from castline.tables.rttm import read_rttm
 from castline.words.subtitles import read_words
 
 SENTENCE = ["So", "this", "is", "what", "we", "said", "about", "it."]

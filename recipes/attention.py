@@ -20,9 +20,9 @@ from scipy.signal import lfilter
 from torch import nn
 from torch.nn import functional
 
-from castline.decide import attention
-from castline.decide.gaze import STEPS_PER_SECOND, Gaze, heading, wrap
-from castline.group.seating import seat_heads
+from castline.spatial import attention
+from castline.spatial.gaze import STEPS_PER_SECOND, Gaze, heading, wrap
+from castline.spatial.seating import seat_heads
 from castline.store.atomic import replacing
 
 SCREEN, BOARD, TABLE, ELSEWHERE = -1, -2, -3, -4

@@ -1,4 +1,4 @@
-"""Align labelled photos of faces for training the light face print.
+"""Align labelled photos of faces for training the light face embedding.
 
     python recipes/face_gather.py CROPS FOLDER... [--models DIR]
 
@@ -17,8 +17,8 @@ from castline.media.photos import PHOTO_ENDINGS, read_photo
 from castline.media.pictures import Picture
 from castline.media.squares import warp
 from castline.models.choose import choose_models
+from castline.models.face_embeddings import SIDE, alignment
 from castline.models.face_finders import YuNet
-from castline.models.face_prints import SIDE, alignment
 from castline.settings import Settings
 
 STORED_PIXELS = 64

@@ -1,4 +1,4 @@
-"""Train the light face print on crops from face_gather.py, and write it as ONNX.
+"""Train the light face embedding on crops from face_gather.py, and write it as ONNX.
 
     python recipes/face_train.py CROPS OUT [--steps N] [--hold-out NAME] [--resume]
 
@@ -17,7 +17,7 @@ from sklearn.metrics import roc_curve
 from torch import nn
 from torch.nn import functional
 
-from castline.models.face_prints import SIDE
+from castline.models.face_embeddings import SIDE
 
 BATCH, PIXELS, VECTOR = 256, 56, 128
 SCALE, MARGIN = 28, 0.2
@@ -109,10 +109,10 @@ def as_batch(faces: np.ndarray):
 def verification_rate(network: Network, faces: np.ndarray, people: np.ndarray) -> float:
     """One minus the equal error rate, over every pair of the first 1500 faces."""
     small = functional.interpolate(as_batch(faces[:1500]), PIXELS, mode="bilinear")
-    prints = functional.normalize(network.eval()(small)).numpy()
+    embeddings = functional.normalize(network.eval()(small)).numpy()
     network.train()
-    a, b = np.triu_indices(len(prints), 1)
-    false, true, _ = roc_curve(people[a] == people[b], (prints @ prints.T)[a, b])
+    a, b = np.triu_indices(len(embeddings), 1)
+    false, true, _ = roc_curve(people[a] == people[b], (embeddings @ embeddings.T)[a, b])
     return float(true[np.abs(1 - false - true).argmin()])
 
 
@@ -151,8 +151,8 @@ def main() -> None:
         rows = torch.randint(len(faces), (BATCH,))
         batch = roughen(as_batch(faces[rows.numpy()]))
         with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
-            prints = functional.normalize(network(batch))
-            logits = (SCALE * prints @ functional.normalize(network.centres).T).float()
+            embeddings = functional.normalize(network(batch))
+            logits = (SCALE * embeddings @ functional.normalize(network.centres).T).float()
         logits[torch.arange(BATCH), people[rows]] -= SCALE * MARGIN * min(3 * done, 1)
         loss = functional.cross_entropy(logits, people[rows])
         optimiser.zero_grad()
@@ -165,8 +165,8 @@ def main() -> None:
             print(f"step {step}: loss {loss:.2f}, verified {rate:.1%}, {seconds:.0f} s", flush=True)
     arguments.out.mkdir(parents=True, exist_ok=True)
     torch.save((network.state_dict(), optimiser.state_dict(), step), checkpoint)
-    example, path = torch.rand(1, 3, SIDE, SIDE), arguments.out / "face_print.onnx"
-    export(Shipped(network), example, path, ["print"], {0: "faces"})
+    example, path = torch.rand(1, 3, SIDE, SIDE), arguments.out / "face_embedding.onnx"
+    export(Shipped(network), example, path, ["embedding"], {0: "faces"})
     print(f"stopped at step {step}")
 
 

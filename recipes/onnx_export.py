@@ -8,7 +8,7 @@ import onnx
 import torch
 from onnx import numpy_helper
 
-from castline.train.model_file import halved
+from castline.papers.hu2015.model_file import halved
 
 
 def export(network, example, path: Path, outputs: list[str], free_axes: dict[int, str]) -> None:

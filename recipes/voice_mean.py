@@ -1,8 +1,8 @@
-"""Find Resemblyzer's mean print, which every voice shares and castline takes off.
+"""Find Resemblyzer's mean embedding, which every voice shares and castline takes off.
 
     python recipes/voice_mean.py OUT.npy FOLDER... [--skip NAME...]
 
-Each video, or each sub-folder of videos, is one speaker. Short pieces of each are heard through
+Each video, or each sub-folder of videos, is one speaker. Short segments of each are heard through
 made-up rooms, microphones and noise.
 """
 
@@ -17,9 +17,9 @@ from scipy.signal import fftconvolve, lfilter
 from castline.media.sound import SAMPLE_RATE, load_sound
 from castline.models.catalog import RESEMBLYZER
 from castline.models.download import fetch
-from castline.models.voice_prints import Resemblyzer
+from castline.models.voice_embeddings import Resemblyzer
 
-SECONDS, PIECES = 14, 24
+SECONDS, SEGMENTS = 14, 24
 
 
 def elsewhere(samples: np.ndarray, rng) -> np.ndarray:
@@ -34,18 +34,18 @@ def elsewhere(samples: np.ndarray, rng) -> np.ndarray:
     return samples + noise / noise.std() * samples.std() * 10 ** -rng.uniform(0.4, 2)
 
 
-def prints_of(videos: list[Path], printer: Resemblyzer, rng) -> np.ndarray | None:
+def embeddings_of(videos: list[Path], embedder: Resemblyzer, rng) -> np.ndarray | None:
     chosen = rng.permutation(videos)[:8]
     sound = np.concatenate([load_sound(video, end=SECONDS) for video in chosen])
     if len(sound) < 4 * SAMPLE_RATE:
         return None
-    prints = []
-    for _ in range(PIECES):
+    embeddings = []
+    for _ in range(SEGMENTS):
         length = int(rng.uniform(0.7, 1.8) * SAMPLE_RATE)
         starts = rng.integers(len(sound) - length, size=2)
-        piece = max((sound[start : start + length] for start in starts), key=np.std)
-        prints.append(printer.encode(elsewhere(piece, rng).astype(np.float32)))
-    return np.array(prints)
+        segment = max((sound[start : start + length] for start in starts), key=np.std)
+        embeddings.append(embedder.encode(elsewhere(segment, rng).astype(np.float32)))
+    return np.array(embeddings)
 
 
 def main() -> None:
@@ -59,11 +59,11 @@ def main() -> None:
         for video in sorted(folder.rglob("*")):
             if video.suffix.lower() in ENDINGS and not set(video.parts) & set(arguments.skip):
                 speakers[video if video.parent == folder else video.parent].append(video)
-    rng, printer = np.random.default_rng(0), Resemblyzer(fetch(RESEMBLYZER))
-    heard = (prints_of(videos, printer, rng) for videos in speakers.values())
-    prints = np.array([own for own in heard if own is not None])
-    print(f"{len(prints)} speakers")
-    np.save(arguments.out, prints.mean(axis=(0, 1)))
+    rng, embedder = np.random.default_rng(0), Resemblyzer(fetch(RESEMBLYZER))
+    heard = (embeddings_of(videos, embedder, rng) for videos in speakers.values())
+    embeddings = np.array([own for own in heard if own is not None])
+    print(f"{len(embeddings)} speakers")
+    np.save(arguments.out, embeddings.mean(axis=(0, 1)))
 
 
 if __name__ == "__main__":

@@ -11,18 +11,18 @@ from castline.evidence import (
     Activity,
     Cast,
     Evidence,
-    Pieces,
+    Observations,
     Samples,
-    Sightings,
+    Segments,
     Source,
     Tracks,
 )
 from castline.models.catalog import CAMPLUS, SFACE
 from castline.perceive.picture import nothing_seen
-from castline.perceive.voices import NEIGHBOURS, no_pieces
+from castline.perceive.voices import NEIGHBOURS, no_segments
 
 WIDTHS = {"voice": 192, "face": 128}
-PIECE_TICKS = 38
+SEGMENT_TICKS = 38
 
 
 @dataclass
@@ -48,31 +48,33 @@ def cast(faces=(), voices=()):
     rng = np.random.default_rng(1)
 
     def samples(kind, names, weight):
-        prints = np.array([sample(kind, name, rng) for name in names])
-        return Samples(np.array(names, str), prints, np.full(len(names), weight, np.float32))
+        embeddings = np.array([sample(kind, name, rng) for name in names])
+        return Samples(np.array(names, str), embeddings, np.full(len(names), weight, np.float32))
 
     return Cast(samples("face", faces, 0.8), samples("voice", voices, 3))
 
 
 def evidence(lines, sound=True, seed=0):
     rng, now = np.random.default_rng(seed), 0
-    no_tracks, no_sightings, _ = nothing_seen()
-    pieces, tracks, sightings, cuts = [no_pieces()], [], [no_sightings], []
+    no_tracks, no_observations, _ = nothing_seen()
+    segments, tracks, observations, cuts = [no_segments()], [], [no_observations], []
     for line in lines:
         end = now + round(line.seconds * TICKS_PER_SECOND)
         ticks = np.arange(now, end + round(line.pause * TICKS_PER_SECOND), dtype=np.int32)
-        edges = np.linspace(now, end, -((now - end) // PIECE_TICKS) + 1).astype(np.int32)
+        edges = np.linspace(now, end, -((now - end) // SEGMENT_TICKS) + 1).astype(np.int32)
         count = len(edges) - 1
-        prints = np.array([sample("voice", line.speaker, rng, 1.0) for _ in range(count)])
+        embeddings = np.array([sample("voice", line.speaker, rng, 1.0) for _ in range(count)])
         same = np.full((count, NEIGHBOURS), np.nan, np.float32)
         same[1:, 0] = 0.95
         weight = (np.diff(edges) / TICKS_PER_SECOND).astype(np.float32)
-        pieces.append(Pieces(edges[:-1], edges[1:], np.ones(count, np.int32), prints, weight, same))
+        segments.append(
+            Segments(edges[:-1], edges[1:], np.ones(count, np.int32), embeddings, weight, same)
+        )
         for seat, name in enumerate(line.seen):
             talks = (name == line.speaker) & (ticks < end)
             middle = (seat + 0.5) / len(line.seen)
-            sightings.append(
-                Sightings(
+            observations.append(
+                Observations(
                     ticks,
                     np.full_like(ticks, len(tracks)),
                     np.tile(np.float32([middle - 0.06, 0.2, middle + 0.06, 0.5]), (len(ticks), 1)),
@@ -85,7 +87,7 @@ def evidence(lines, sound=True, seed=0):
             tracks.append(Tracks(sample("face", name, rng)[None], np.float32([1]), look))
         now = int(ticks[-1]) + 1
         cuts.append(now)
-    heard = Pieces.join(pieces if sound else pieces[:1])
+    heard = Segments.join(segments if sound else segments[:1])
     speech = np.zeros(now if sound else 0, np.float32)
     for start, end in zip(heard.start, heard.end, strict=True):
         speech[start:end] = 1
@@ -97,10 +99,10 @@ def evidence(lines, sound=True, seed=0):
         voice_scale=CAMPLUS.scale,
         frame_times=np.arange(now if tracks else 0) / TICKS_PER_SECOND,
         cuts=np.array(cuts[:-1] if tracks else [], np.int32),
-        sightings=Sightings.join(sightings),
+        observations=Observations.join(observations),
         tracks=Tracks.join([no_tracks, *tracks]),
         activity=Activity(speech, np.zeros_like(speech), 0.01 + 0.1 * speech),
-        pieces=heard,
+        segments=heard,
         sound_offset=0.0,
     )
 

@@ -55,8 +55,8 @@ def test_a_whole_run_opens_no_connection(demo, tmp_path):
     assert (tmp_path / "reel.mp4").is_file()
 
 
-def test_no_export_holds_a_print(demo, tmp_path):
-    """Each is the same to the byte when the files that hold prints are gone."""
+def test_no_export_holds_a_embedding(demo, tmp_path):
+    """Each is the same to the byte when the files that hold embeddings are gone."""
     folder = shutil.copytree(demo / "demo.mp4.castline", tmp_path / "a.castline")
 
     def exports():
@@ -68,7 +68,7 @@ def test_no_export_holds_a_print(demo, tmp_path):
     for file in (*folder.glob("evidence-*"), *folder.glob("cast-*")):
         file.unlink()
     assert exports() == before
-    # What is left is the result alone, in which nothing is as wide as a print.
+    # What is left is the result alone, in which nothing is as wide as an embedding.
     assert {file.name.split("-")[0] for file in folder.glob("*.npz")} == {"faces"}
     with np.load(next(folder.glob("faces-*"))) as arrays:
         assert max(array.shape[1] for array in arrays.values() if array.ndim > 1) == 4

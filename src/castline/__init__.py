@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from castline.api import analyze
     from castline.batch.naming import carry_names
     from castline.batch.run import analyze_archive
+    from castline.cast.forget import forget_person
     from castline.errors import CastlineError, InputError, ModelError
-    from castline.forgetting import forget_person
     from castline.metrics.boxes import evaluate_boxes
     from castline.metrics.evaluation import evaluate
     from castline.result import Caption, Faces, Person, Turn
@@ -54,7 +54,7 @@ _HOMES = (
     "metrics.boxes",
     "search.query",
     "search.reel",
-    "forgetting",
+    "cast.forget",
     "api",
     "stream.run",
     "batch.naming",

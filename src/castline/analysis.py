@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from castline.correcting import Correctable
+from castline.cast.folder import files_in
+from castline.corrections.correctable import Correctable
+from castline.corrections.log import Log
 from castline.errors import InputError
 from castline.evidence import Cast, Evidence
 from castline.export import Placement
 from castline.progress import Progress, silent
 from castline.result import Caption, Faces, Person, Result, Turn
-from castline.store.cast_folder import files_in
-from castline.store.corrections import Log
 from castline.store.folder import Folder, Inputs
 from castline.store.outputs import OverwriteError, check_output
 
 if TYPE_CHECKING:
-    from castline.decide.queue import Doubt
+    from castline.corrections.queue import Doubt
 
 # The exports that show the video or link to it. Finding it reads up to 256 MB.
 WITH_VIDEO = (".html", ".eaf", ".otio", ".edl")
@@ -41,7 +41,7 @@ class Analysis(Correctable):
 
         `ready` is another method's result, to be saved in place of a decision.
         """
-        from castline.grounds import Grounds
+        from castline.corrections.grounds import Grounds
 
         grounds = Grounds(evidence, cast, folder.load_words())
         kept = Log(folder.path, evidence.source.fingerprint)
@@ -74,7 +74,7 @@ class Analysis(Correctable):
 
     def queue(self) -> "list[Doubt]":
         """The turns most worth checking, best first, each with the reason."""
-        from castline.decide.queue import doubts
+        from castline.corrections.queue import doubts
 
         claims = [claim for step in self.history.done for claim in step.claims]
         return doubts(self.result, self.grounds().evidence, claims)
@@ -86,7 +86,7 @@ class Analysis(Correctable):
 
         `without_photos` leaves some of the photos out, counted from 1.
         """
-        from castline.cast_samples import save_samples
+        from castline.cast.samples import save_samples
 
         evidence, track = self.grounds().evidence, self.inputs.settings.sound_track
         return save_samples(self._with_video(), evidence, name, Path(cast), track, without_photos)

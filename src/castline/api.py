@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from castline.analysis import Analysis
-from castline.decide.cast_model import with_cast_model
+from castline.cast.enrolment import read_cast
+from castline.cast.folder import cast_files
 from castline.errors import InputError
 from castline.evidence import Cast, Directions, Evidence, Source
 from castline.media.container import probe
-from castline.media.directions import read_directions
-from castline.models.cast_model import CastModel
 from castline.models.choose import Choices, choose_models
+from castline.papers.hu2015.cast_model import CastModel
+from castline.papers.hu2015.frame_naming import name_frames
+from castline.papers.hu2015.hints import cast_model_hints
+from castline.papers.hu2015.weighing import with_cast_model
 from castline.perceive import run
-from castline.perceive.cast import read_cast
-from castline.perceive.cast_model import cast_model_hints
-from castline.perceive.frame_naming import name_frames
 from castline.progress import Progress, silent
 from castline.settings import Casts, Settings, cast_folders, check_one_of
 from castline.store.arrays import DamagedError
-from castline.store.cast_folder import cast_files
 from castline.store.folder import Folder, Inputs, evidence_name
+from castline.tables.directions import read_directions
 from castline.words.choose import settle_words
 
 log = logging.getLogger("castline")
@@ -34,7 +34,7 @@ def analyze(
     subtitles: str | Path | None = None,
     transcribe: bool | str | Path = False,
     language: str | None = None,
-    cast_prints: Cast | None = None,
+    cast_embeddings: Cast | None = None,
     cast_model: str | Path | None = None,
     directions: str | Path | None = None,
     microphones: str | Path | None = None,
@@ -52,7 +52,7 @@ def analyze(
     of Whisper such as "base", or a model's folder) hears the words in `language`. `cast_model` is
     a file from `castline train`. `directions` is a log of sound directions; `microphones` is the
     layout of the array that recorded the file, from which castline finds them itself.
-    `cast_prints` is the cast as already read, for a caller with many videos.
+    `cast_embeddings` is the cast as already read, for a caller with many videos.
     """
     chosen = Settings(**settings)
     source = probe(video, chosen.sound_track)
@@ -64,7 +64,7 @@ def analyze(
         )
     bearings = _directions(source, directions, microphones, chosen.sound_track)
     choices = choose_models(chosen, progress)
-    known = replace(cast_prints or read_cast(members, choices, progress), directions=bearings)
+    known = replace(cast_embeddings or read_cast(members, choices, progress), directions=bearings)
 
     files = (*cast_folders(cast), cast_model, directions, microphones)
     given = tuple(str(Path(file).resolve()) for file in files if file)

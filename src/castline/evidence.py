@@ -37,7 +37,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings(Columns):
+class Observations(Columns):
     """One row for each face at each tick, in order of track and then of tick."""
 
     tick: Array
@@ -71,26 +71,26 @@ class Sightings(Columns):
 class Tracks(Columns):
     """One row a track: one face, followed without a break inside one shot."""
 
-    print: Array
+    embedding: Array
     weight: Array
-    """How many clear, frontal views the print is worth."""
+    """How many clear, frontal views the embedding is worth."""
     look: Array
     """Hair, clothes and surroundings, which match when a camera returns to a person."""
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces(Columns):
-    """Speech in order of time, cut so short that the speakers do not change inside a piece."""
+class Segments(Columns):
+    """Speech in order of time, cut so short that the speakers do not change inside a segment."""
 
     start: Array
     end: Array
     voices: Array
     """1, or 2 in an overlap."""
-    print: Array
+    embedding: Array
     weight: Array
-    """Seconds of a single voice behind the print."""
+    """Seconds of a single voice behind the embedding."""
     same: Array
-    """Chance, by ear, that the speaker also has the piece before, the one before that, ..."""
+    """The segmentation's chance that each of the last few segments has the same speaker."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Activity(Columns):
     speech: Array
     """Chance that anyone speaks."""
     change: Array
-    """Chance, by ear, that the speaker changes here."""
+    """Chance, by the segmentation, that the speaker changes here."""
     level: Array
     """The samples' root mean square; full scale is 1."""
 
@@ -141,8 +141,8 @@ class Hints(Columns):
 
 
 @dataclass(frozen=True)
-class PrintScale:
-    """How to read the cosine between prints of one model."""
+class Calibration:
+    """How to read the cosine between embeddings of one model."""
 
     same: float
     """The typical cosine between long samples of one person."""
@@ -150,7 +150,7 @@ class PrintScale:
     spread: float
     """The standard deviation about either."""
     half_weight: float
-    """The weight at which a print is half signal and half noise."""
+    """The weight at which an embedding is half signal and half noise."""
 
     @property
     def middle(self) -> float:
@@ -162,20 +162,20 @@ class Evidence:
     source: Source
     models: dict[str, str]
     """The model that had each role."""
-    face_scale: PrintScale
-    voice_scale: PrintScale
+    face_scale: Calibration
+    voice_scale: Calibration
     frame_times: Array
     """Seconds at which each of the file's frames is shown."""
     cuts: Array
     """The first tick of each shot after the first."""
-    sightings: Sightings
+    observations: Observations
     tracks: Tracks
     activity: Activity
-    pieces: Pieces
+    segments: Segments
     sound_offset: float
     """Seconds by which the sound comes after the picture."""
     face_scatter: Array = field(default_factory=lambda: np.empty((0, 0)))
-    """The sum of outer products of face prints about their own track's mean."""
+    """The sum of outer products of face embeddings about their own track's mean."""
     notes: tuple[str, ...] = ()
     """What was wrong with the file."""
 
@@ -192,10 +192,10 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Samples(Columns):
-    """Prints of one kind from a cast's files."""
+    """Embeddings of one kind from a cast's files."""
 
     name: Array
-    print: Array
+    embedding: Array
     weight: Array
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What the decision found: people, their turns, faces and captions. It holds no prints."""
+"""What the decision found: people, their turns, faces and captions. It holds no embeddings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,6 +7,9 @@ import numpy as np
 
 from castline.columns import Array, Columns
 from castline.evidence import TICKS_PER_SECOND, Source
+
+BY_HAND = "correction"
+"""The cue of a turn that the user set."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from made_up import Line
 
 import castline
 from castline.analysis import Analysis, load
-from castline.batch import likeness
+from castline.batch import matching as likeness
 from castline.batch.links import LINKS
 from castline.batch.naming import carry_names, link_archive
 from castline.batch.profiles import PROFILES, profiles_of
@@ -171,9 +171,9 @@ def test_a_match_with_two_people_of_one_video_is_no_link(empty):
     assert len({*likeness.link([twins, b])}) == 3
 
 
-def test_prints_of_other_models_are_not_compared(empty):
+def test_embeddings_of_other_models_are_not_compared(empty):
     empty.add("a", ["Ada"])
-    empty.add("b", ["Ada"], models={"face print": "another"})
+    empty.add("b", ["Ada"], models={"face embedding": "another"})
     assert empty.link() == []
 
 
@@ -193,7 +193,7 @@ def test_a_large_archive_is_linked_through_cells(empty, monkeypatch):
     assert len({*groups}) == len({*zip(groups, np.ravel(names), strict=True)}) == 220
 
 
-def test_forgetting_leaves_no_print_name_or_link(shelf, tmp_path_factory):
+def test_forgetting_leaves_no_embedding_name_or_link(shelf, tmp_path_factory):
     shelf.do("a", "rename", "Speaker 1", "Ada")
     shelf.link()
     castline.forget_person("Ada", tmp_path_factory.mktemp("cast"), [shelf.root])

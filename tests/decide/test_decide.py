@@ -93,7 +93,7 @@ def test_a_silent_face_is_no_person():
 @pytest.mark.parametrize("lines", [DIALOGUE, [Line("Ada")]])
 def test_no_speech_says_why(lines, cast):
     evidence = made_up.evidence(lines)
-    result = decide(replace(evidence, pieces=evidence.pieces[:0]), cast, Settings())
+    result = decide(replace(evidence, segments=evidence.segments[:0]), cast, Settings())
     assert result.turns == ()
     assert "No speech" in result.notes[0]
 
@@ -101,9 +101,12 @@ def test_no_speech_says_why(lines, cast):
 def test_an_overlap_keeps_both_speakers():
     both = ("Ada", "Grace")
     evidence = made_up.evidence([Line("Ada", both, 4.5, pause=0), Line("Grace", both, 4.5)])
-    shared = evidence.pieces[2:3]
-    shared.voices[:], shared.print[:] = 2, (shared.print + evidence.pieces.print[3]) / 1.7
-    seen = evidence.sightings
+    shared = evidence.segments[2:3]
+    shared.voices[:], shared.embedding[:] = (
+        2,
+        (shared.embedding + evidence.segments.embedding[3]) / 1.7,
+    )
+    seen = evidence.observations
     during = (seen.tick >= shared.start) & (seen.tick < shared.end)
     seen.sync[during], seen.motion[during] = 0.8, 2
     ada, grace = decide(evidence, made_up.cast(both), Settings()).turns
@@ -114,7 +117,7 @@ def test_an_overlap_keeps_both_speakers():
 def test_lips_move_a_change_of_speaker_that_the_ear_misplaced():
     both = ("Ada", "Grace")
     evidence = made_up.evidence([Line("Ada", both, 4, pause=0), Line("Grace", both, 4)])
-    evidence.pieces.end[2] = evidence.pieces.start[3] = 112
+    evidence.segments.end[2] = evidence.segments.start[3] = 112
     first, second = decide(evidence, NO_CAST, Settings()).turns
     assert first.end == second.start == pytest.approx(4, abs=0.05)
 
@@ -145,7 +148,7 @@ def test_a_certain_hint_names_every_turn_of_that_voice():
 def test_direction_settles_what_the_voice_cannot():
     names = ["Ada", "Grace"] * 10
     evidence = made_up.evidence([Line(name) for name in names])
-    evidence.pieces.weight[-2:] = 0
+    evidence.segments.weight[-2:] = 0
     times = np.arange(0, evidence.source.duration, 0.1)
     degrees = np.where(times // 3.6 % 2, 200.0, 40.0)
     cast = replace(
@@ -171,5 +174,7 @@ def test_photos_name_nobody_in_sound_alone_however_much_they_talk():
 
 def test_a_mere_resemblance_does_not_name_a_stranger_however_much_they_talk():
     evidence, cast = made_up.evidence([Line("Zed", ("Zed",))] * 40), made_up.cast(["Ada"])
-    cast.faces.print[:] = unit(cast.faces.print + 0.45 * unit(evidence.tracks.print.mean(axis=0)))
+    cast.faces.embedding[:] = unit(
+        cast.faces.embedding + 0.45 * unit(evidence.tracks.embedding.mean(axis=0))
+    )
     assert [person.name for person in decide(evidence, cast, Settings()).people] == ["Speaker 1"]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from castline.cli import main
-from castline.decide.gaze import heading, wrap
+from castline.spatial.gaze import heading, wrap
 
 
 @dataclass

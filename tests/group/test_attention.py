@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from castline.decide import attention
-from castline.decide.gaze import heading, wrap
 from castline.decide.heads import head_cue
-from castline.evidence import Directions, Sightings, Source
+from castline.evidence import Directions, Observations, Source
 from castline.group import identify, read_group
-from castline.group.speakers import group_chances, steady_speakers
+from castline.spatial import attention
+from castline.spatial.gaze import heading, wrap
+from castline.spatial.speakers import group_chances, steady_speakers
 
 SOURCE = Source("film.mp4", "", 10.0, 1280, 720, 25.0, True)
 
@@ -85,17 +85,19 @@ def test_a_real_meeting(shared):
     assert right[group.speaker >= 0].mean() > 0.8
 
 
-def sightings(faces, ticks=100):
+def observations(faces, ticks=100):
     """Each face is (first tick, centre, height, yaw)."""
     tick = np.concatenate([first + np.arange(ticks) for first, *_ in faces])
     box = np.repeat([[x - h / 4, 0.3, x + h / 4, 0.3 + h] for _, x, h, _ in faces], ticks, axis=0)
     pose = np.repeat([[yaw, 0.0, 0.0] for *_, yaw in faces], ticks, axis=0)
-    return Sightings(tick, np.repeat(np.arange(len(faces)), ticks), box, pose, 0 * tick, 0 * tick)
+    return Observations(
+        tick, np.repeat(np.arange(len(faces)), ticks), box, pose, 0 * tick, 0 * tick
+    )
 
 
 def test_the_head_cue_favours_the_face_that_others_turn_to():
     faces = [(0, 0.2, 0.16, 50), (0, 0.5, 0.2, 0), (0, 0.8, 0.16, -50), (100, 0.5, 0.2, 30)]
-    left, middle, right, alone = head_cue(sightings(faces), SOURCE).reshape(4, -1)
+    left, middle, right, alone = head_cue(observations(faces), SOURCE).reshape(4, -1)
     assert middle.min() > 0 > max(left.max(), right.max())
     assert not alone.any()
 
@@ -105,25 +107,27 @@ def test_the_head_cue_follows_a_filmed_meeting(talk_of):
     seats = talk.seats + np.array([4, 0])
     size = 0.2 * 8 / 9 / np.tan(np.radians(30)) / seats[:, 0]
     centre = 0.5 - seats[:, 1] / 0.2 * size * 9 / 16
-    seen = sightings([(0, x, h, 0) for x, h in zip(centre, size, strict=True)], 5 * len(talk.time))
+    seen = observations(
+        [(0, x, h, 0) for x, h in zip(centre, size, strict=True)], 5 * len(talk.time)
+    )
     seen.pose[:, 0] = np.repeat(wrap(talk.yaw - heading(-seats)).T, 5)
     cue = head_cue(seen, SOURCE).reshape(3, -1)[:, ::5]
     assert (cue.argmax(axis=0) == talk.speaker).mean() > 0.85
 
 
 def test_the_head_cue_says_little_of_a_video_call():
-    seen = sightings([(0, x, 0.2, 0) for x in (0.2, 0.5, 0.8)], 2000)
+    seen = observations([(0, x, 0.2, 0) for x in (0.2, 0.5, 0.8)], 2000)
     seen.pose[:] = np.random.default_rng(0).normal(0, 6, seen.pose.shape)
     assert np.abs(head_cue(seen, SOURCE)).mean() < 0.1
 
 
 def test_the_head_cue_is_silent_with_no_faces_or_no_poses():
-    two = sightings([(0, 0.2, 0.2, np.nan), (0, 0.8, 0.2, np.nan)])
+    two = observations([(0, 0.2, 0.2, np.nan), (0, 0.8, 0.2, np.nan)])
     assert head_cue(two[:0], SOURCE).shape == (0,)
     np.testing.assert_allclose(head_cue(two, SOURCE), 0, atol=0.02)
 
 
 def test_the_model_loads_without_onnxruntime():
-    code = "import sys, castline.decide.attention as a; a.shipped_weights(); print(*sys.modules)"
+    code = "import sys, castline.spatial.attention as a; a.shipped_weights(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"onnxruntime", "torch", "sklearn"} & set(loaded)

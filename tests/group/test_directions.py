@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
-from castline.decide.bearings import bearing_cue
-from castline.decide.gaze import wrap
 from castline.errors import InputError
 from castline.evidence import Directions
-from castline.media.directions import read_directions
 from castline.media.microphones import read_layout
 from castline.perceive.directions import Locator, locate
+from castline.spatial.bearings import bearing_cue
+from castline.spatial.gaze import wrap
+from castline.tables.directions import read_directions
 
 
 def odas(stamp, *sources, strength="activity"):
@@ -85,12 +85,12 @@ def test_channels_are_picked_by_preset_or_by_file(tmp_path):
             read_layout(wrong)
 
 
-def test_pushing_in_pieces_changes_nothing_and_a_gap_keeps_the_clock():
+def test_pushing_in_segments_changes_nothing_and_a_gap_keeps_the_clock():
     layout, samples = read_layout("respeaker-usb"), plane_wave("respeaker-usb", 310)
     whole, locator = Locator(layout).push(samples), Locator(layout)
-    pieces = Directions.join([locator.push(part) for part in np.array_split(samples, 97)])
+    segments = Directions.join([locator.push(part) for part in np.array_split(samples, 97)])
     for name, column in vars(whole).items():
-        np.testing.assert_allclose(getattr(pieces, name), column, atol=1e-5)
+        np.testing.assert_allclose(getattr(segments, name), column, atol=1e-5)
     np.testing.assert_allclose(locator.push(samples, 60.0).time, whole.time + 60)
     assert not Locator(layout).push(0 * samples).confidence.any()
 

@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from scipy.io import wavfile
 
-from castline.decide.gaze import heading, wrap
 from castline.errors import InputError
 from castline.evidence import Source
 from castline.group import Camera, cameras, identify, inputs, read_group
 from castline.group.align import onsets, start_on
 from castline.media.sound import load_sound
-from castline.media.tables import read_table
 from castline.result import Faces, Person, Result, Turn
 from castline.settings import Settings
+from castline.spatial.gaze import heading, wrap
+from castline.tables.delimited import read_table
 
 CLEAN = "time,person,yaw\n0.5,Zoë,-1.25\n1,Bo,\n"
 

@@ -7,20 +7,20 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from castline.decide.gaze import heading
 from castline.errors import InputError
 from castline.evidence import Directions
 from castline.group import load_model, read_group, train
-from castline.group.model import METHODS
-from castline.group.sectors import Sectors
-from castline.group.vector import joined_vector
+from castline.papers.ienaga2017.model import METHODS
+from castline.papers.ienaga2017.sectors import Sectors
+from castline.papers.ienaga2017.vector import joined_vector
+from castline.spatial.gaze import heading
 
 pytest.importorskip("sklearn")
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from castline.group import fitting
-from castline.group.study import Trials
+from castline.papers.ienaga2017 import fitting
+from castline.papers.ienaga2017.study import Trials
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from castline import InputError
-from castline.media.rttm import read_rttm, read_uem
+from castline.tables.rttm import read_rttm, read_uem
 
 CLEAN = (
     "SPEAKER talk 1 0.5 1.25 <NA> <NA> Ada_Lovelace <NA> <NA>\n"

@@ -8,15 +8,15 @@ import pytest
 from ai_edge_litert.interpreter import Interpreter
 
 from castline.columns import unit
-from castline.decide.prints import log_ratio, reliability
 from castline.media.photos import read_photo
 from castline.media.pictures import Picture
-from castline.models import catalog, download, face_prints
+from castline.models import catalog, download, face_embeddings
 from castline.models.detections import box_overlap
 from castline.models.face_finders import YuNet
 from castline.models.runtime import OnnxNetwork, from_tflite
 from castline.models.spectra import kaldi_filter_banks
-from castline.models.voice_prints import CamPlus
+from castline.models.voice_embeddings import CamPlus
+from castline.scoring.calibration import log_ratio, reliability
 
 
 def test_filter_banks_are_kaldis():
@@ -31,13 +31,13 @@ def test_filter_banks_are_kaldis():
 
 
 def test_alignment_undoes_a_turn_and_a_scale():
-    moved = face_prints.TEMPLATE * (1.5 + 0.7j) + (30 + 200j)
-    back = face_prints.alignment(np.c_[moved.real, moved.imag]) @ [
+    moved = face_embeddings.TEMPLATE * (1.5 + 0.7j) + (30 + 200j)
+    back = face_embeddings.alignment(np.c_[moved.real, moved.imag]) @ [
         moved.real,
         moved.imag,
         np.ones(5),
     ]
-    np.testing.assert_allclose(back[0] + 1j * back[1], face_prints.TEMPLATE)
+    np.testing.assert_allclose(back[0] + 1j * back[1], face_embeddings.TEMPLATE)
 
 
 def test_yunet_agrees_with_its_makers_decoder(shared, demo):
@@ -81,13 +81,13 @@ def test_a_face_reaches_sface_as_opencv_would_give_it(demo, tmp_path):
         }""",
     )
     rgb = read_photo(demo / "cast/Astronaut/portrait.jpg")
-    points = face_prints.TEMPLATE * (1.8 + 0.3j) + (130 + 20j)
+    points = face_embeddings.TEMPLATE * (1.8 + 0.3j) + (130 + 20j)
     points = np.c_[points.real, points.imag]
     opencv = cv2.FaceRecognizerSF.create(str(path), "")
     row = np.float32([[0, 0, 0, 0, *points.ravel(), 1]])
     theirs = unit(opencv.feature(opencv.alignCrop(rgb[..., ::-1].copy(), row))[0])
-    face = Picture.from_rgb(0, rgb).cut(face_prints.alignment(points), face_prints.SIDE)
-    ours = face_prints.FacePrinter(path)(np.stack([face[::-1], face]))
+    face = Picture.from_rgb(0, rgb).cut(face_embeddings.alignment(points), face_embeddings.SIDE)
+    ours = face_embeddings.FaceEmbedder(path)(np.stack([face[::-1], face]))
     assert ours[1] @ theirs > 0.9995 > 0.9 > ours[0] @ theirs
 
 

@@ -37,13 +37,13 @@ def hub(tmp_path, monkeypatch):
     template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/{{revision}}/{{filename}}"
     monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setenv("CASTLINE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setitem(catalog.ROLES, "face print", (MODEL, catalog.LIGHT_FACE))
+    monkeypatch.setitem(catalog.ROLES, "face embedding", (MODEL, catalog.LIGHT_FACE))
     yield server
     server.shutdown()
 
 
 def chosen(**settings):
-    return choose.choose_models(Settings(**settings), roles=["face print"])["face print"]
+    return choose.choose_models(Settings(**settings), roles=["face embedding"])["face embedding"]
 
 
 def test_a_model_is_downloaded_once_and_again_if_damaged(hub):

@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from castline.columns import runs, spread, unit
-from castline.evidence import Pieces, Sightings
+from castline.evidence import Observations, Segments
 from castline.media.pictures import Picture
 from castline.models.detections import Detections
 from castline.perceive import sync
-from castline.perceive.crew import Crew
+from castline.perceive.pool import InferencePool
 from castline.perceive.shots import CutFinder
 from castline.perceive.speech import Heard, Listener
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import Tracker
-from castline.perceive.voices import MAX_TICKS, PieceCutter
+from castline.perceive.voices import MAX_TICKS, SegmentCutter
 
-CREWS = [Crew(), Crew(cores=3), Crew(cores=2, batch=4)]
+POOLS = [InferencePool(), InferencePool(cores=3), InferencePool(cores=2, batch=4)]
 
 
 def scenery(seed):
@@ -62,9 +62,9 @@ class DriftingFace:
         return Detections(box, np.zeros((1, 5, 2)), np.ones(1))[: int(tick != 12)]
 
 
-@pytest.mark.parametrize("crew", CREWS)
-def test_a_track_glides_between_key_frames_survives_a_miss_and_ends_at_a_cut(crew):
-    tracker, faces = Tracker(DriftingFace(), crew), []
+@pytest.mark.parametrize("pool", POOLS)
+def test_a_track_glides_between_key_frames_survives_a_miss_and_ends_at_a_cut(pool):
+    tracker, faces = Tracker(DriftingFace(), pool), []
     for tick in range(40):
         pixels = np.roll(scenery(0), tick, axis=1)
         faces += tracker.push(tick, Picture.from_rgb(tick / 25, pixels), is_cut=tick == 30)
@@ -78,24 +78,28 @@ def by_level(windows):
     return np.eye(7)[np.array(windows)[:, ::640].round().astype(int)]
 
 
-@pytest.mark.parametrize("crew", CREWS)
+@pytest.mark.parametrize("pool", POOLS)
 @pytest.mark.parametrize("block", [333, 16000, 10**7])
-def test_pieces_end_at_pauses_changes_and_overlaps_whatever_the_block_size(block, crew):
+def test_segments_end_at_pauses_changes_and_overlaps_whatever_the_block_size(block, pool):
     classes = np.repeat([0, 1, 2, 0, 1, 4, 2, 0], [20, 300, 30, 50, 40, 15, 130, 10])
     sound = np.repeat(classes, 640).astype(np.float32)
     sound[1::2] += 0.1
-    listener = Listener(by_level, crew=crew)
-    cutter = PieceCutter(listener, lambda samples: samples[-1:])
+    listener = Listener(by_level, pool=pool)
+    cutter = SegmentCutter(listener, lambda samples: samples[-1:])
     heard = [h for n in range(0, len(sound), block) for h in listener.push(sound[n : n + block])]
     heard += listener.flush()
-    pieces = Pieces.join([piece for h in heard for piece in cutter.push(h)] + cutter.flush())
+    segments = Segments.join(
+        [segment for h in heard for segment in cutter.push(h)] + cutter.flush()
+    )
     assert Heard.join(heard).speech.round().tolist() == (classes > 0).tolist()
-    assert spread(pieces.start, pieces.end)[0].tolist() == np.flatnonzero(classes).tolist()
-    assert (pieces.end - pieces.start).max() <= MAX_TICKS
-    assert all(len(set(classes[a:b])) == 1 for a, b in zip(pieces.start, pieces.end, strict=True))
-    assert pieces.start[pieces.voices == 2].tolist() == [440]
-    own = classes[pieces.start[:8]]
-    assert pieces.same[1:8, 0].round().tolist() == [a == b for a, b in pairwise(own)]
+    assert spread(segments.start, segments.end)[0].tolist() == np.flatnonzero(classes).tolist()
+    assert (segments.end - segments.start).max() <= MAX_TICKS
+    assert all(
+        len(set(classes[a:b])) == 1 for a, b in zip(segments.start, segments.end, strict=True)
+    )
+    assert segments.start[segments.voices == 2].tolist() == [440]
+    own = classes[segments.start[:8]]
+    assert segments.same[1:8, 0].round().tolist() == [a == b for a, b in pairwise(own)]
 
 
 @pytest.mark.parametrize("offset", [-12, 0, 3, 12])
@@ -106,7 +110,7 @@ def test_the_offset_is_found_and_only_the_speaker_is_in_sync(offset):
     lips = unit(
         np.vstack([sound[ticks[:300] + offset], other[:300]]) + 0.4 * rng.normal(size=(600, 32))
     )
-    seen = Sightings(ticks, np.repeat([0, 1], 300), ones, ones, 3 * ones, ones)
+    seen = Observations(ticks, np.repeat([0, 1], 300), ones, ones, 3 * ones, ones)
     ratios = sync.shift_ratios(seen, lips, sound)
     votes = sync.shift_votes(seen, ratios, np.ones(400))
     assert sync.best_offset(sync.track_votes(seen, votes)) == pytest.approx(offset, abs=1)

@@ -82,7 +82,7 @@ def test_casts_mix_photos_recordings_and_clips(again, demo, tmp_path, excerpt, c
 def test_an_interrupted_run_is_no_result_and_resumes(demo, tmp_path, monkeypatch, excerpt):
     video, output = excerpt(tmp_path / "short.mp4", 6, 15), tmp_path / "out"
     monkeypatch.setattr(run, "SPAN_SECONDS", 3)
-    push, times = run.Watcher.push, []
+    push, times = run.VideoStages.push, []
 
     def stopped_once(self, picture):
         times.append(picture.time)
@@ -90,7 +90,7 @@ def test_an_interrupted_run_is_no_result_and_resumes(demo, tmp_path, monkeypatch
             raise KeyboardInterrupt
         push(self, picture)
 
-    monkeypatch.setattr(run.Watcher, "push", stopped_once)
+    monkeypatch.setattr(run.VideoStages, "push", stopped_once)
     with pytest.raises(KeyboardInterrupt):
         castline.analyze(video, output=output, model_set="light", cores=1)
     with pytest.raises(castline.InputError, match="not a finished analysis"):
@@ -148,7 +148,7 @@ def test_a_mistake_gets_one_line(demo, tmp_path, arguments, cause):
     (tmp_path / "text.mp4").write_text("not a video")
     (tmp_path / "other.mp4").symlink_to(demo / "demo.mp4")
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
-    (tmp_path / "broken" / "face_print.onnx").write_text("not a model")
+    (tmp_path / "broken" / "face_embedding.onnx").write_text("not a model")
     Image.new("RGB", (200, 200)).save(tmp_path / "faceless/Ada/wall.jpg")
     words = [word.format(tmp=tmp_path, video=demo / "demo.mp4") for word in arguments.split()]
     shown = command("analyze", "-o", tmp_path / "out", "--model-set", "light", *words)

@@ -5,11 +5,11 @@ import pytest
 
 import castline
 from castline.media.photos import read_photo
-from castline.media.rttm import read_rttm
 from castline.media.sound import SAMPLE_RATE, load_sound
 from castline.media.writer import write_video
 from castline.models import runtime
 from castline.perceive import run
+from castline.tables.rttm import read_rttm
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +68,6 @@ def test_more_cores_and_a_gpus_batches_give_the_same_evidence(excerpt, tmp_path,
     plain = evidence(1)
     monkeypatch.setitem(run.BATCH, "cpu", runtime.BATCH["cuda"])
     batched = evidence(4)
-    for table in ("sightings", "tracks", "pieces", "activity"):
+    for table in ("observations", "tracks", "segments", "activity"):
         for name, column in vars(getattr(plain, table)).items():
             np.testing.assert_allclose(getattr(getattr(batched, table), name), column, atol=0.01)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import castline
-from castline.media.rttm import read_rttm
+from castline.tables.rttm import read_rttm
 
 VARIANTS = {
     "60 fps.mp4": {"rate": 60},

@@ -9,10 +9,10 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from castline import InputError, load
+from castline.cast.folder import cast_files
 from castline.cli import app
 from castline.result import Passage, Words
 from castline.search.query import find
-from castline.store.cast_folder import cast_files
 
 
 def run(*words):
@@ -85,7 +85,7 @@ def test_saving_again_replaces_only_this_videos_samples(demo, demo_copy, tmp_pat
 
 
 @pytest.mark.parametrize("from_cast", [True, False])
-def test_forgetting_leaves_no_name_and_no_print(analyse, talk, tmp_path, from_cast):
+def test_forgetting_leaves_no_name_and_no_embedding(analyse, talk, tmp_path, from_cast):
     evidence = made_up.evidence(talk)
     analysis = analyse(evidence, made_up.cast(["Ada"], ["Ada"]) if from_cast else None)
     if not from_cast:
@@ -107,9 +107,9 @@ def test_forgetting_leaves_no_name_and_no_print(analyse, talk, tmp_path, from_ca
     after = load(analysis.path)
     kept = after.grounds()
     assert not len(kept.cast.faces) + len(kept.cast.voices)
-    for kind, table in (("face", kept.evidence.tracks), ("voice", kept.evidence.pieces)):
+    for kind, table in (("face", kept.evidence.tracks), ("voice", kept.evidence.segments)):
         own = made_up.sample(kind, "Ada", np.random.default_rng(0), 0)
-        assert (table.print @ own).max() < 0.4
+        assert (table.embedding @ own).max() < 0.4
     assert len({turn.person for turn in after.turns[::3]}) == 1
     assert not after.turns[0].person.named
     assert [turn.person.name for turn in after.turns[1::3]] == ["Bo"] * 4

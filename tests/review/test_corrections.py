@@ -8,9 +8,9 @@ import pytest
 from made_up import Line
 
 from castline import InputError, load
-from castline.corrections import BY_HAND, Wording
-from castline.decide.wordings import with_wordings
-from castline.result import Caption, Passage, Words
+from castline.corrections.entries import Wording
+from castline.corrections.wordings import with_wordings
+from castline.result import BY_HAND, Caption, Passage, Words
 
 RANDOM = np.random.default_rng(0)
 
@@ -24,8 +24,8 @@ def everything(analysis):
 
 
 def with_voice(evidence, added):
-    prints = made_up.unit(evidence.pieces.print + added)
-    return replace(evidence, pieces=replace(evidence.pieces, print=prints))
+    embeddings = made_up.unit(evidence.segments.embedding + added)
+    return replace(evidence, segments=replace(evidence.segments, embedding=embeddings))
 
 
 def words(*rows):
@@ -57,7 +57,7 @@ def test_one_turn_teaches_those_like_it(analyse):
     """On the phone Ada sounds just different enough to be taken for someone else."""
     lines = [Line("Ada", ("Ada",)), Line("Bo", ("Bo",)), Line("Ada by phone")] * 4
     evidence, own = made_up.evidence(lines), made_up.sample("voice", "Ada", RANDOM, 0)
-    by_phone = (np.arange(len(evidence.pieces)) // 2 % 3 == 2)[:, None]
+    by_phone = (np.arange(len(evidence.segments)) // 2 % 3 == 2)[:, None]
     for likeness in np.arange(1, 0, -0.05, np.float32):
         analysis = analyse(with_voice(evidence, likeness * own * by_phone))
         if len(analysis.people) == 3:
@@ -115,8 +115,11 @@ def test_a_span_in_silence_becomes_a_turn(analysis):
 
 def test_reassigning_one_side_of_an_overlap_keeps_the_other(analyse, talk):
     evidence = made_up.evidence([Line(line.speaker, pause=0) for line in talk])
-    pieces = evidence.pieces
-    pieces.voices[1], pieces.print[1] = 2, made_up.unit(pieces.print[1] + pieces.print[2])
+    segments = evidence.segments
+    segments.voices[1], segments.embedding[1] = (
+        2,
+        made_up.unit(segments.embedding[1] + segments.embedding[2]),
+    )
     analysis = analyse(evidence)
     first, second = analysis.turns[:2]
     assert second.start < first.end

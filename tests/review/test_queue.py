@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from made_up import Line
 
-from castline.decide.queue import doubts
+from castline.corrections.queue import doubts
 from castline.review.state import describe
 
 

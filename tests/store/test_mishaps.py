@@ -13,8 +13,8 @@ import pytest
 
 import castline
 from castline.analysis import Analysis
+from castline.cast.folder import add_samples, cast_files
 from castline.store.atomic import write_text
-from castline.store.cast_folder import add_samples, cast_files
 from castline.store.folder import Folder, is_stored
 from castline.store.outputs import check_output
 
@@ -82,7 +82,7 @@ def test_forgetting_again_after_a_kill_leaves_nothing(kept, killed, tmp_path):
         stored = b"".join(file.read_bytes() for file in copy.iterdir())
         assert b"Ada" not in stored
         assert "Ada".encode("utf-32-le") not in stored
-        printed = castline.load(copy).grounds().evidence.tracks.print.any(axis=1)
+        printed = castline.load(copy).grounds().evidence.tracks.embedding.any(axis=1)
         assert printed.tolist() == [False, True, True] * 2
 
 
@@ -174,11 +174,11 @@ def test_a_deleted_log_is_noticed(kept, caplog):
 def test_a_changed_byte_is_harmless_or_named(kept):
     (file,) = kept.glob("cast-*")
     whole, folder = file.read_bytes(), Folder(kept)
-    prints = folder.load_cast(file.name).faces.print
+    embeddings = folder.load_cast(file.name).faces.embedding
     for place in range(0, len(whole), 13):
         file.write_bytes(whole[:place] + bytes([whole[place] ^ 0x21]) + whole[place + 1 :])
         try:
-            assert np.array_equal(folder.load_cast(file.name).faces.print, prints)
+            assert np.array_equal(folder.load_cast(file.name).faces.embedding, embeddings)
         except castline.InputError as error:
             assert "damaged" in str(error)
 

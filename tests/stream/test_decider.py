@@ -10,17 +10,20 @@ import pytest
 from made_up import Line
 
 from castline.columns import unit
-from castline.decide.links import piece_at
+from castline.decide.links import segment_at
 from castline.evidence import Cast, Directions
 from castline.models.catalog import CAMPLUS, SFACE
 from castline.models.choose import Choice
 from castline.settings import Settings
 from castline.stream import memory
+from castline.stream.audio import DRAFT_TICKS, STEP_TICKS, Sound, Stretch
 from castline.stream.decider import Decider
-from castline.stream.ears import DRAFT_TICKS, STEP_TICKS, Sound, Stretch
-from castline.stream.eyes import Glimpse, Sight
+from castline.stream.video import TrackUpdate, VideoUpdate
 
-CHOICES = {"voice print": Choice(CAMPLUS, Path(), ""), "face print": Choice(SFACE, Path(), "")}
+CHOICES = {
+    "voice embedding": Choice(CAMPLUS, Path(), ""),
+    "face embedding": Choice(SFACE, Path(), ""),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -29,28 +32,30 @@ def short_memory(monkeypatch):
 
 
 def steps(evidence):
-    faces, pieces = evidence.sightings, evidence.pieces
+    faces, segments = evidence.observations, evidence.segments
     rng = np.random.default_rng(0)
     mouthed = unit(rng.normal(size=(round(evidence.source.duration * 25), 32)))
     for now in range(STEP_TICKS, round(evidence.source.duration * 25), STEP_TICKS):
-        fresh, glimpses = faces[(faces.tick >= now - STEP_TICKS) & (faces.tick < now)], []
+        fresh, updates = faces[(faces.tick >= now - STEP_TICKS) & (faces.tick < now)], []
         for n in np.unique(fresh.track).tolist():
             own = fresh[fresh.track == n]
             lips = np.where(own.sync[:, None] > 0, mouthed[own.tick], mouthed[rng.choice(now)])
             track = evidence.tracks[n : n + 1]
-            glimpses.append(Glimpse(n, track, np.zeros((128, 128)), own, lips))
+            updates.append(TrackUpdate(n, track, np.zeros((128, 128)), own, lips))
         cuts = [tick for tick in evidence.cuts.tolist() if now - STEP_TICKS <= tick < now]
-        sight = Sight(glimpses, cuts, set(fresh.track[fresh.tick == now - 1].tolist()))
+        sight = VideoUpdate(updates, cuts, set(fresh.track[fresh.tick == now - 1].tolist()))
         if evidence.is_mute:
             yield now, sight, None, True
             continue
         stretch = None
-        if (n := piece_at(pieces, np.array([now - 1]))[0]) >= 0:
-            start = int(pieces.start[n])
-            stretch = Stretch(start, now, pieces.print[n], (now - start) / 25, pieces.same[n, 0])
-        settled = np.flatnonzero((now - DRAFT_TICKS - pieces.end) // STEP_TICKS == 0)
+        if (n := segment_at(segments, np.array([now - 1]))[0]) >= 0:
+            start = int(segments.start[n])
+            stretch = Stretch(
+                start, now, segments.embedding[n], (now - start) / 25, segments.same[n, 0]
+            )
+        settled = np.flatnonzero((now - DRAFT_TICKS - segments.end) // STEP_TICKS == 0)
         activity, lips = evidence.activity[now - STEP_TICKS : now], mouthed[now - STEP_TICKS : now]
-        sound = Sound(now, activity, lips, [pieces[n : n + 1] for n in settled], stretch)
+        sound = Sound(now, activity, lips, [segments[n : n + 1] for n in settled], stretch)
         yield now, sight, sound, False
 
 
@@ -129,6 +134,6 @@ def test_what_is_held_stops_growing():
     assert held(12) < 1.15 * held(4)
 
 
-def test_the_last_piece_outlives_those_that_it_was_compared_with():
+def test_the_last_segment_outlives_those_that_it_was_compared_with():
     _, states = play([Line("Ada", seconds=4.5, pause=14), Line("Ada")])
     assert names(states) == ["Speaker 1", "Speaker 1"]

@@ -10,11 +10,11 @@ import pytest
 
 from castline.errors import InputError
 from castline.media.pictures import read_pictures
-from castline.media.rttm import read_rttm
 from castline.media.sound import load_sound
 from castline.metrics.evaluation import evaluate
 from castline.stream import pace
 from castline.stream.run import live
+from castline.tables.rttm import read_rttm
 
 
 @pytest.fixture(scope="module")

@@ -7,14 +7,15 @@ from pytest import approx
 
 from castline import InputError
 from castline.group import read_group
-from castline.media import entries, text
-from castline.media.directions import read_directions
-from castline.media.labels import is_name
 from castline.media.microphones import read_layout
-from castline.media.rttm import read_rttm
-from castline.media.tables import read_table
-from castline.media.turns import read_turns
 from castline.search.terms import phrases
+from castline.tables import json_log as entries
+from castline.tables import text
+from castline.tables.delimited import read_table
+from castline.tables.directions import read_directions
+from castline.tables.labels import is_name
+from castline.tables.rttm import read_rttm
+from castline.tables.turns import read_turns
 from castline.words.subtitles import read_words
 from castline.words.tags import find_parts
 

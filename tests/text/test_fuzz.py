@@ -19,14 +19,14 @@ from hypothesis import strategies as st
 from castline import InputError, Settings, evaluate
 from castline.decide.decide import decide
 from castline.group import read_group
-from castline.media.directions import read_directions
-from castline.media.limits import MAX_SECONDS
 from castline.media.microphones import read_layout
-from castline.media.rttm import read_uem
 from castline.metrics.ava import read_boxes, write_predictions
+from castline.papers.hu2015.footage import read_faces
 from castline.search.index import SCHEMA
 from castline.search.terms import phrases
-from castline.train.footage import read_faces
+from castline.tables.directions import read_directions
+from castline.tables.limits import MAX_SECONDS
+from castline.tables.rttm import read_uem
 from castline.words.captions import with_captions
 from castline.words.subtitles import read_words
 from castline.words.tags import with_tags

@@ -6,10 +6,12 @@ import pytest
 
 from castline import InputError, evaluate
 from castline.group import read_group
-from castline.media import entries, tables, text
-from castline.media.directions import read_directions
-from castline.media.rttm import read_rttm
 from castline.metrics import naming
+from castline.tables import delimited as tables
+from castline.tables import json_log as entries
+from castline.tables import text
+from castline.tables.directions import read_directions
+from castline.tables.rttm import read_rttm
 from castline.words.subtitles import read_words
 
 

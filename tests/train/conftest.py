@@ -12,7 +12,7 @@ import pytest
 from castline.evidence import Evidence
 from castline.media.container import probe
 from castline.media.writer import write_video
-from castline.train import fit, matching
+from castline.papers.hu2015 import fit, matching
 from castline.train.run import train
 
 PITCHES = {"Ada Lovelace": 220, "Bo": 110, "Zoë": 400, "guest": 155}
@@ -35,7 +35,7 @@ def portrait(name):
 def film(video, lines, seed):
     """The video, its labels, and the evidence that perception would find in it."""
     evidence, rng = made_up.evidence(lines, seed=seed), np.random.default_rng(seed)
-    seen, names = evidence.sightings, [name for line in lines for name in line.seen]
+    seen, names = evidence.observations, [name for line in lines for name in line.seen]
     frames = rng.integers(0, 40, (len(evidence.frame_times), HEIGHT, WIDTH, 3), np.uint8)
     rows = ["time,x1,y1,x2,y2,person"]
     for tick, track, box in zip(seen.tick, seen.track, seen.box, strict=True):

@@ -5,11 +5,11 @@ import pytest
 
 import castline
 from castline.errors import InputError
-from castline.perceive.cepstra import read_cepstra, sound_figures
-from castline.train import samples
-from castline.train.footage import SILENCE, STRANGER, UNSURE, read_footage
+from castline.papers.hu2015 import samples
+from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
+from castline.papers.hu2015.footage import SILENCE, STRANGER, UNSURE, read_footage
+from castline.papers.hu2015.samples import Samples, choose_cast, gather_faces, gather_sounds
 from castline.train.run import train
-from castline.train.samples import Samples, choose_cast, gather_faces, gather_sounds
 
 CAST = ["Ada Lovelace", "Bo", "Zoë"]
 

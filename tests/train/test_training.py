@@ -8,18 +8,18 @@ import onnx
 import pytest
 import torch
 
-from castline.decide.cast_model import with_cast_model
 from castline.decide.decide import decide
 from castline.errors import InputError, ModelError
 from castline.evidence import Cast
-from castline.models.cast_model import METADATA_KEY, Calibration, CastModel
-from castline.perceive.cast_model import CUE, cast_model_hints
-from castline.perceive.frame_naming import name_frames
+from castline.papers.hu2015 import experiments, fit, matching
+from castline.papers.hu2015.calibrate import fit_calibration
+from castline.papers.hu2015.cast_model import METADATA_KEY, Calibration, CastModel
+from castline.papers.hu2015.frame_naming import name_frames
+from castline.papers.hu2015.hints import CUE, cast_model_hints
+from castline.papers.hu2015.model_file import write_model
+from castline.papers.hu2015.network import Network
+from castline.papers.hu2015.weighing import with_cast_model
 from castline.settings import Settings
-from castline.train import experiments, fit, matching
-from castline.train.calibrate import fit_calibration
-from castline.train.model_file import write_model
-from castline.train.network import Network
 
 
 def speaker_at(result, time):
@@ -127,8 +127,8 @@ def test_chances_that_say_nothing_get_no_weight():
 def test_a_model_runs_without_the_train_extra_and_training_says_what_to_install(trained):
     code = (
         "import sys, numpy; sys.modules.update(torch=None, sklearn=None)\n"
-        "import castline.perceive.frame_naming\n"
-        "from castline.models.cast_model import CastModel\n"
+        "import castline.papers.hu2015.frame_naming\n"
+        "from castline.papers.hu2015.cast_model import CastModel\n"
         "print(CastModel(sys.argv[1]).see(numpy.zeros((2, 50, 40, 3))).shape)\n"
         "import castline.train.run"
     )

@@ -2,9 +2,9 @@ import made_up
 import numpy as np
 from made_up import Line
 
-from castline.decide.cast_model import with_cast_model
 from castline.decide.decide import decide
 from castline.evidence import Cast, Hints
+from castline.papers.hu2015.weighing import with_cast_model
 from castline.settings import Settings
 
 LINES = [Line(name, (name,)) for name in ("Ada", "Guest", "Bo") * 30]

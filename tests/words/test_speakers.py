@@ -4,10 +4,9 @@ import made_up
 import pytest
 import staged
 
-from castline.corrections import BY_HAND
 from castline.decide.decide import decide
 from castline.evidence import Cast
-from castline.result import Passage, Words
+from castline.result import BY_HAND, Passage, Words
 from castline.settings import Settings
 from castline.words.captions import UNHEARD_NOTE, with_captions
 from castline.words.tags import with_tags

@@ -1,4 +1,4 @@
-"""Running jobs on a Ray cluster. Only paths and reports pass through Ray, never prints."""
+"""Running jobs on a Ray cluster. Only paths and reports pass through Ray, never embeddings."""
 
 import logging
 import os

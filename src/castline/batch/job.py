@@ -12,16 +12,16 @@ from castline.analysis import Analysis, load
 from castline.api import analyze
 from castline.batch.profiles import profiles_of
 from castline.batch.watchdog import STALL_SECONDS, watchdog
+from castline.cast.enrolment import read_cast
+from castline.cast.folder import cast_files
 from castline.errors import CastlineError, InputError, ModelError, explain
 from castline.evidence import Cast
 from castline.media.container import fingerprint
 from castline.models.choose import Choices, choose_models
 from castline.perceive import run
-from castline.perceive.cast import read_cast
 from castline.progress import Progress
 from castline.settings import Settings
 from castline.store.arrays import DamagedError
-from castline.store.cast_folder import cast_files
 from castline.store.documents import load_document, save_document
 from castline.store.folder import RECEIPT, Folder
 
@@ -182,13 +182,13 @@ class Job:
             transcribe=transcribe,
             language=recipe.language if transcribe else None,
             cast_model=recipe.cast_model,
-            cast_prints=self._cast_prints(choices, progress),
+            cast_embeddings=self._cast_embeddings(choices, progress),
             output=self.analysis,
             progress=progress,
             **vars(settings),
         )
 
-    def _cast_prints(self, choices: Choices, progress: Progress) -> Cast:
+    def _cast_embeddings(self, choices: Choices, progress: Progress) -> Cast:
         if self.digest not in _read_casts:
             _read_casts.clear()
             _read_casts[self.digest] = read_cast(cast_files(self.recipe.casts), choices, progress)

@@ -1,4 +1,4 @@
-"""An archive's links: who is one person across its analyses. Its file holds no print or name."""
+"""An archive's links: who is one person across its analyses. Its file identifies nobody."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from castline.batch.likeness import link
+from castline.batch.matching import link
 from castline.batch.profiles import Profiles, profiles_of
 from castline.batch.standing import Standing
 from castline.errors import InputError, explain

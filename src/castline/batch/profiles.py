@@ -1,4 +1,4 @@
-"""One voice print and one face print for each person of an analysis, kept in its folder."""
+"""One voice embedding and one face embedding for each person of an analysis, kept in its folder."""
 
 import os
 from contextlib import suppress
@@ -10,16 +10,16 @@ import numpy as np
 from castline.analysis import Analysis, load
 from castline.batch.standing import Standing, standings
 from castline.columns import Array, Columns, spread, unit
-from castline.decide.anchors import surest_speech
+from castline.corrections.anchors import surest_speech
 from castline.decide.graph import membership
-from castline.evidence import TICKS_PER_SECOND, Evidence, PrintScale
+from castline.evidence import TICKS_PER_SECOND, Calibration, Evidence
 from castline.result import Result
 from castline.store.arrays import DamagedError, load_arrays, save_arrays
 
 # Saving a result deletes every other faces-*.npz. So this file never outlives a correction, nor
-# the prints that `castline cast forget` erases.
+# the embeddings that `castline cast forget` erases.
 PROFILES = "faces-profiles.npz"
-# Turns less sure than this may be someone else's, and stay out of the voice print.
+# Turns less sure than this may be someone else's, and stay out of the voice embedding.
 SURE = 0.7
 
 
@@ -47,9 +47,9 @@ class Profiles:
     """The file's name."""
     revision: str
     models: str
-    """Only prints of the same models can be compared."""
-    voice_scale: PrintScale
-    face_scale: PrintScale
+    """Only embeddings of the same models can be compared."""
+    voice_scale: Calibration
+    face_scale: Calibration
     people: People
 
 
@@ -83,7 +83,7 @@ def _made(analysis: Analysis) -> Profiles:
     return Profiles(
         Path(result.source.path).name,
         analysis.revision,
-        repr([evidence.models.get(role) for role in ("voice print", "face print")]),
+        repr([evidence.models.get(role) for role in ("voice embedding", "face embedding")]),
         evidence.voice_scale,
         evidence.face_scale,
         people[people.seconds > 0],
@@ -91,22 +91,24 @@ def _made(analysis: Analysis) -> Profiles:
 
 
 def _voices(result: Result, evidence: Evidence) -> tuple[Array, Array]:
-    pieces, index = evidence.pieces, {person: n for n, person in enumerate(result.people)}
+    segments, index = evidence.segments, {person: n for n, person in enumerate(result.people)}
     turns = [turn for turn in result.turns if turn.confidence >= SURE]
     spans = np.array([(turn.start, turn.end) for turn in turns]).reshape(-1, 2)
-    rows, turn = spread(*((pieces.start + pieces.end) / 2 / TICKS_PER_SECOND).searchsorted(spans.T))
-    owner = np.full(len(pieces), -1)
+    rows, turn = spread(
+        *((segments.start + segments.end) / 2 / TICKS_PER_SECOND).searchsorted(spans.T)
+    )
+    owner = np.full(len(segments), -1)
     owner[rows] = np.array([index[turn.person] for turn in turns], int)[turn]
-    owner[pieces.voices > 1] = -1
-    return _pooled(owner, len(index), pieces.print, pieces.weight)
+    owner[segments.voices > 1] = -1
+    return _pooled(owner, len(index), segments.embedding, segments.weight)
 
 
 def _faces(result: Result, evidence: Evidence) -> tuple[Array, Array]:
     owner = np.full(len(evidence.tracks), -1)
     owner[result.faces.track] = result.faces.person
-    return _pooled(owner, len(result.people), evidence.tracks.print, evidence.tracks.weight)
+    return _pooled(owner, len(result.people), evidence.tracks.embedding, evidence.tracks.weight)
 
 
-def _pooled(owner: Array, people: int, prints: Array, weights: Array) -> tuple[Array, Array]:
+def _pooled(owner: Array, people: int, embeddings: Array, weights: Array) -> tuple[Array, Array]:
     members = membership(owner, people).T
-    return unit(members @ (prints * weights[:, None])).astype(np.float32), members @ weights
+    return unit(members @ (embeddings * weights[:, None])).astype(np.float32), members @ weights

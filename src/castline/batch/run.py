@@ -14,13 +14,13 @@ from castline.batch.local import run_locally
 from castline.batch.naming import Carried, link_archive
 from castline.batch.videos import find_videos
 from castline.batch.watchdog import MAX_STALL_SECONDS, STALL_SECONDS
+from castline.cast.enrolment import read_cast
+from castline.cast.folder import cast_files
 from castline.errors import InputError, MissingExtraError
-from castline.models.cast_model import CastModel
 from castline.models.choose import Choices, choose_models
-from castline.perceive.cast import read_cast
+from castline.papers.hu2015.cast_model import CastModel
 from castline.progress import Progress, silent
 from castline.settings import Casts, Device, ModelSet, Settings, cast_folders
-from castline.store.cast_folder import cast_files
 from castline.store.folder import check_writable
 
 log = logging.getLogger("castline")

@@ -6,7 +6,7 @@ A name that a link brings is an ordinary rename, whose summary ends with the vid
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from castline.corrections import Correction, Entry
+from castline.corrections.entries import Correction, Entry
 from castline.decide.people import NUMBERED
 
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from castline.cast.folder import is_clutter
 from castline.errors import InputError
-from castline.store.cast_folder import is_clutter
 from castline.store.folder import LOCK
 
 log = logging.getLogger("castline")

@@ -22,8 +22,8 @@ from castline.cli.options import (
     output_option,
 )
 from castline.cli.terminal import progress_bars, show_table
-from castline.clock import clock
 from castline.settings import Method
+from castline.timecode import clock
 
 if TYPE_CHECKING:
     from castline.analysis import Analysis

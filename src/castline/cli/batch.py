@@ -24,7 +24,7 @@ from castline.cli.options import (
     output_option,
 )
 from castline.cli.terminal import progress_bars, show_table
-from castline.clock import clock
+from castline.timecode import clock
 
 if TYPE_CHECKING:
     from castline.batch.job import Report

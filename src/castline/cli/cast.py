@@ -25,8 +25,8 @@ def register(app: typer.Typer) -> None:
 
 def list_people(cast: CastArgument) -> None:
     """List the people, and count their samples."""
+    from castline.cast.folder import cast_files
     from castline.media.photos import PHOTO_ENDINGS
-    from castline.store.cast_folder import cast_files
 
     rows = []
     for name, paths in cast_files([cast]).items():
@@ -45,10 +45,10 @@ def add(
     model_set: ModelSetOption = "auto",
 ) -> None:
     """Copy samples of a person into the cast, if every one can be used."""
+    from castline.cast.enrolment import SampleReader
+    from castline.cast.folder import add_samples, folder_for
     from castline.models.choose import choose_models
-    from castline.perceive.cast import SampleReader
     from castline.settings import Settings
-    from castline.store.cast_folder import add_samples, folder_for
 
     folder = folder_for(cast, name)
     if missing := [file for file in files if not file.is_file()]:
@@ -84,10 +84,10 @@ def check(
     cast: CastArgument, models: ModelsOption = None, model_set: ModelSetOption = "auto"
 ) -> None:
     """Find unusable files, and two names with one face or one voice."""
+    from castline.cast.check import check_cast
+    from castline.cast.folder import cast_files
     from castline.models.choose import choose_models
-    from castline.perceive.cast_check import check_cast
     from castline.settings import Settings
-    from castline.store.cast_folder import cast_files
 
     files, settings = cast_files([cast]), Settings(models=models, model_set=model_set)
     with progress_bars() as progress:
@@ -107,10 +107,12 @@ def forget(
         ),
     ] = None,
 ) -> None:
-    """Delete a person's samples and, in analyses, their name and prints. There is no undo."""
-    from castline.forgetting import forget_person
+    """Delete a person's samples and, in analyses, their name and embeddings. There is no undo."""
+    from castline.cast.forget import forget_person
 
     places = forget_person(name, cast, analyses or [])
     print("\n".join(f"Forgotten in {place}" for place in places))
     if not analyses:
-        print("Analyses still hold their name and prints. Add --analyses FOLDER to remove those.")
+        print(
+            "Analyses still hold their name and embeddings. Add --analyses FOLDER to remove those."
+        )

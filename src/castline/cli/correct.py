@@ -13,7 +13,7 @@ from castline.errors import InputError
 
 if TYPE_CHECKING:
     from castline.analysis import Analysis
-    from castline.decide.changes import Outcome
+    from castline.corrections.changes import Outcome
 
 WHEN_HELP = "A moment inside a turn (83.5 or 1:23.5), or a span (1:20-1:25)."
 When = Annotated[str, typer.Argument(metavar="WHEN", help=WHEN_HELP)]

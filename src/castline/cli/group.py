@@ -19,8 +19,8 @@ from castline.cli.group_inputs import (
 )
 from castline.cli.options import MICROPHONES, MicrophonesOption, output_option
 from castline.cli.terminal import progress_bars, show_table
-from castline.clock import clock
 from castline.errors import InputError
+from castline.timecode import clock
 
 
 def register(app: typer.Typer) -> None:
@@ -125,8 +125,8 @@ def study(
     offsets: OffsetsOption = None,
 ) -> None:
     """Make the 2017 paper's tables and figures for a labelled group."""
-    from castline.group.figures import FILES, save_study
-    from castline.group.study import run_study
+    from castline.papers.ienaga2017.figures import FILES, save_study
+    from castline.papers.ienaga2017.study import run_study
 
     if output.is_file():
         raise InputError(f"{output} is a file. Give the name of a folder to write.")

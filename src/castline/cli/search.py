@@ -77,7 +77,7 @@ def search(
 
 
 def _row(moment: "Moment") -> list[str]:
-    from castline.export.times import stamp
+    from castline.timecode import stamp
 
     here = Path.cwd()
     video = moment.video.relative_to(here) if moment.video.is_relative_to(here) else moment.video

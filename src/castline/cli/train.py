@@ -10,7 +10,7 @@ from castline.cli.options import output_option
 from castline.cli.terminal import progress_bars, show_table
 
 if TYPE_CHECKING:
-    from castline.train.experiments import Score
+    from castline.papers.hu2015.experiments import Score
 
 
 def register(app: typer.Typer) -> None:
@@ -64,7 +64,7 @@ def train(
 
 
 def show_scores(scores: Iterable["Score"]) -> None:
-    from castline.train.experiments import PAPER
+    from castline.papers.hu2015.experiments import PAPER
 
     rows = []
     for score in scores:

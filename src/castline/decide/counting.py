@@ -3,22 +3,22 @@
 import numpy as np
 
 from castline.columns import Array
+from castline.decide.clustering import cluster
 from castline.decide.graph import Graph, compact, membership
-from castline.decide.grouping import find_people
 from castline.decide.merging import pair_odds
 
 # The user's count is worth up to these log-odds, tried in steps when it asks for more people.
 HINT_ODDS = (1.5, 3.0, 5.0)
 
 
-def find_about(graph: Graph, pinned: Array, speakers: int | None) -> Array:
-    labels = find_people(graph, pinned)
+def cluster_towards(graph: Graph, pinned: Array, speakers: int | None) -> Array:
+    labels = cluster(graph, pinned)
     if speakers is None:
         return labels
     for floor in HINT_ODDS:
         if len(_speakers(graph, labels)) >= speakers:
             break
-        stricter = find_people(graph, pinned, floor)
+        stricter = cluster(graph, pinned, floor)
         if len(_speakers(graph, stricter)) > len(_speakers(graph, labels)):
             labels = stricter
     while len(speaking := _speakers(graph, labels)) > speakers:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from castline.columns import Array
-from castline.decide.links import piece_at
+from castline.decide.links import segment_at
 from castline.evidence import Evidence
 from castline.result import Faces
 
@@ -14,22 +14,22 @@ EDGE_TICKS, LIP_TICKS = 9, 13
 
 
 def make_faces(
-    evidence: Evidence, piece_chances: Array, track_chances: Array, person: Array, lips: Array
+    evidence: Evidence, segment_chances: Array, track_chances: Array, person: Array, lips: Array
 ) -> Faces:
-    """The chances are by candidate. `person` is each track's, and `lips` each sighting's odds."""
-    sightings = evidence.sightings
-    piece = piece_at(evidence.pieces, sightings.tick)
-    changes = (np.diff(piece, prepend=-2) != 0) | (np.diff(sightings.track, prepend=-1) != 0)
-    speakers = np.pad(piece_chances, ((0, 1), (0, 0)))[piece[changes]]
-    has_turn = (speakers * track_chances[sightings.track[changes]]).sum(axis=1)
-    has_turn = sightings.smoothed(has_turn[np.cumsum(changes) - 1], EDGE_TICKS)
-    odds = logit(has_turn.clip(*TURN_RANGE)) + LIP_WEIGHT * sightings.smoothed(lips, LIP_TICKS)
+    """The chances are by candidate. `person` is by track, and `lips` by observation."""
+    observations = evidence.observations
+    segment = segment_at(evidence.segments, observations.tick)
+    changes = (np.diff(segment, prepend=-2) != 0) | (np.diff(observations.track, prepend=-1) != 0)
+    speakers = np.pad(segment_chances, ((0, 1), (0, 0)))[segment[changes]]
+    has_turn = (speakers * track_chances[observations.track[changes]]).sum(axis=1)
+    has_turn = observations.smoothed(has_turn[np.cumsum(changes) - 1], EDGE_TICKS)
+    odds = logit(has_turn.clip(*TURN_RANGE)) + LIP_WEIGHT * observations.smoothed(lips, LIP_TICKS)
     faces = Faces(
-        sightings.tick,
-        sightings.track,
-        sightings.box,
-        sightings.pose,
-        person[sightings.track],
+        observations.tick,
+        observations.track,
+        observations.box,
+        observations.pose,
+        person[observations.track],
         expit(odds).astype(np.float32),
     )
     return faces[np.argsort(faces.tick, kind="stable")]

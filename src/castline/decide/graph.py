@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from castline.columns import Array, Columns, unit
-from castline.decide.prints import log_ratio, reliability
-from castline.evidence import PrintScale
+from castline.evidence import Calibration
+from castline.scoring.calibration import log_ratio, reliability
 
-Scales = dict[str, PrintScale]
-"""The scale of each kind of print: voice and face."""
+Scales = dict[str, Calibration]
+"""The scale of each kind of embedding: voice and face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Nodes(Columns):
     """Every column adds up when nodes are grouped, so a group is again a node."""
 
     voice: Array
-    """Voice prints times their weights."""
+    """Voice embeddings times their weights."""
     voice_weight: Array
     face: Array
     face_weight: Array
@@ -52,7 +52,7 @@ class Nodes(Columns):
     def likeness(
         self, kind: str, scales: Scales, others: "Nodes", own: Array | None = None
     ) -> Array:
-        """What prints of one kind say of each node and each of `others`.
+        """What embeddings of one kind say of each node and each of `others`.
 
         `own` gives the one of `others` that holds each node (or -1); the node is left out of it.
         """
@@ -61,13 +61,13 @@ class Nodes(Columns):
         theirs, their_weights = getattr(others, kind), getattr(others, f"{kind}_weight")
         ratios = np.zeros((len(self), len(others)), np.float32)
         rows = np.flatnonzero(weights > 0)
-        prints, trust = unit(sums[rows]), reliability(weights[rows], scale)
+        embeddings, trust = unit(sums[rows]), reliability(weights[rows], scale)
         both = trust[:, None] * reliability(their_weights, scale)
-        ratios[rows] = log_ratio(prints @ unit(theirs).T, both, scale)
+        ratios[rows] = log_ratio(embeddings @ unit(theirs).T, both, scale)
         if own is not None:
             held = own[rows] >= 0
             rows, groups = rows[held], own[rows[held]]
-            cosine = np.einsum("nd,nd->n", prints[held], unit(theirs[groups] - sums[rows]))
+            cosine = np.einsum("nd,nd->n", embeddings[held], unit(theirs[groups] - sums[rows]))
             rest = their_weights[groups] - weights[rows]
             both = trust[held] * reliability(np.where(rest > 1e-3, rest, 0), scale)
             ratios[rows, groups] = log_ratio(cosine, both, scale)

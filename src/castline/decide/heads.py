@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from castline.columns import Array, spread, unit
-from castline.decide.attention import speaker_chances
-from castline.decide.gaze import STEPS_PER_SECOND, Gaze, Heads, bell, heading, wrap
-from castline.evidence import TICKS_PER_SECOND, Sightings, Source
+from castline.evidence import TICKS_PER_SECOND, Observations, Source
+from castline.spatial.attention import speaker_chances
+from castline.spatial.gaze import STEPS_PER_SECOND, Gaze, Heads, bell, heading, wrap
 
 VIEW_DEGREES = 60.0
 # In a crowd, only the nearest faces are in the conversation.
@@ -24,21 +24,21 @@ MEETING_FACES, MEETING_STEPS, MEETING_LOOKS = 3, 60 * STEPS_PER_SECOND, 0.2
 MEETING_TRUST, MAX_VIDEO_CUE = 0.5, 2.0
 
 
-def head_cue(sightings: Sightings, source: Source, look_ahead: bool = True) -> Array:
-    """For each sighting, the log-likelihood ratio of its being the speaker; 0 for a lone face."""
-    if not len(sightings):
+def head_cue(observations: Observations, source: Source, look_ahead: bool = True) -> Array:
+    """Each observation's log-likelihood ratio of being the speaker; 0 for a lone face."""
+    if not len(observations):
         return np.zeros(0)
-    step = sightings.tick.astype(np.int64) * STEPS_PER_SECOND // TICKS_PER_SECOND
-    opens = (np.diff(step, prepend=-1) != 0) | (np.diff(sightings.track, prepend=-1) != 0)
-    # One sighting from the middle of each step stands for the step.
+    step = observations.tick.astype(np.int64) * STEPS_PER_SECOND // TICKS_PER_SECOND
+    opens = (np.diff(step, prepend=-1) != 0) | (np.diff(observations.track, prepend=-1) != 0)
+    # One observation from the middle of each step stands for the step.
     firsts = np.flatnonzero(opens)
-    sampled = sightings[firsts + np.diff(firsts, append=len(step)) // 2]
+    sampled = observations[firsts + np.diff(firsts, append=len(step)) // 2]
     kept = _in_company(step[firsts], sampled.box[:, 3] - sampled.box[:, 1])
     cue = np.zeros(len(firsts))
     if len(kept):
         cue[kept] = _judge(_pictured_heads(sampled[kept], step[firsts[kept]], source), look_ahead)
     cue = cue.clip(-MAX_VIDEO_CUE, MAX_VIDEO_CUE)[np.cumsum(opens) - 1]
-    return np.where(np.bincount(sightings.tick)[sightings.tick] > 1, cue, 0)
+    return np.where(np.bincount(observations.tick)[observations.tick] > 1, cue, 0)
 
 
 def seats_in_picture(boxes: Array, aspect: float) -> Array:
@@ -49,7 +49,7 @@ def seats_in_picture(boxes: Array, aspect: float) -> Array:
     return np.stack([focal / size, leftward / size], axis=1)
 
 
-def _pictured_heads(faces: Sightings, step: Array, source: Source) -> Heads:
+def _pictured_heads(faces: Observations, step: Array, source: Source) -> Heads:
     seat = seats_in_picture(faces.box, source.width / source.height)
     inward = np.stack([_step_means(step, axis) for axis in seat.T], axis=1) - seat
     inward /= _step_means(step, np.hypot(*inward.T)).clip(1e-6)[:, None]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from castline.columns import Array, spread, unit
-from castline.evidence import TICKS_PER_SECOND, Hints, Pieces, Sightings, Tracks
+from castline.evidence import TICKS_PER_SECOND, Hints, Observations, Segments, Tracks
 
 # The numbers here were fitted on drama-dev and composed panels.
 # Ticks of a face over speech at which its cue has full and half strength.
@@ -14,7 +14,7 @@ FULL_TICKS, HALF_TICKS = 25, 12
 MAX_FACE_CUE = 6.0
 # Editors show the speaker more often than a listener.
 ON_SCREEN = 1.15
-# The ear's trust in "same speaker" for the piece before, and the two before that.
+# The segmentation's trust in "same speaker" for the segment before, and the two before that.
 FLOW_WEIGHTS, FLOW_RANGE = np.array([0.6, 0.2, 0.1]), (0.03, 0.97)
 # Looks are compared with this many following tracks, up to this many seconds later.
 LOOK_TRACKS, LOOK_SECONDS = 24, 60
@@ -31,45 +31,47 @@ class Links(NamedTuple):
     ratio: Array
 
 
-def piece_at(pieces: Pieces, ticks: Array) -> Array:
-    """The piece that holds each tick, or -1."""
-    found = np.searchsorted(pieces.start, ticks, "right") - 1
-    return np.where(ticks < np.append(pieces.end, [-1])[found], found, -1)
+def segment_at(segments: Segments, ticks: Array) -> Array:
+    """The segment that holds each tick, or -1."""
+    found = np.searchsorted(segments.start, ticks, "right") - 1
+    return np.where(ticks < np.append(segments.end, [-1])[found], found, -1)
 
 
-def face_links(pieces: Pieces, sightings: Sightings, odds: Array, offset_ticks: int) -> Links:
-    """Pieces to the tracks in view during them, from each sighting's log-odds of speaking."""
-    piece = piece_at(pieces, sightings.tick + offset_ticks)
-    rows = np.flatnonzero(piece >= 0)
-    pair = sightings.track[rows].astype(np.int64) * len(pieces) + piece[rows]
+def face_links(
+    segments: Segments, observations: Observations, odds: Array, offset_ticks: int
+) -> Links:
+    """Segments to the tracks in view during them, from each observation's log-odds of speaking."""
+    segment = segment_at(segments, observations.tick + offset_ticks)
+    rows = np.flatnonzero(segment >= 0)
+    pair = observations.track[rows].astype(np.int64) * len(segments) + segment[rows]
     pairs, which, ticks = np.unique(pair, return_inverse=True, return_counts=True)
     strength = ticks / (ticks + HALF_TICKS) * (FULL_TICKS + HALF_TICKS) / FULL_TICKS
     ratio = strength * np.bincount(which, odds[rows], len(pairs)) / ticks
-    track, piece = np.divmod(pairs, max(len(pieces), 1))
-    return Links(piece, track, MAX_FACE_CUE * np.tanh(ratio / MAX_FACE_CUE))
+    track, segment = np.divmod(pairs, max(len(segments), 1))
+    return Links(segment, track, MAX_FACE_CUE * np.tanh(ratio / MAX_FACE_CUE))
 
 
-def screen_odds(sightings: Sightings) -> Array:
+def screen_odds(observations: Observations) -> Array:
     """Being in the picture, shared out among its faces by their size."""
-    area = (sightings.box[:, 3] - sightings.box[:, 1]) ** 2 + 1e-6
-    return np.asarray(ON_SCREEN * area / np.bincount(sightings.tick, area)[sightings.tick])
+    area = (observations.box[:, 3] - observations.box[:, 1]) ** 2 + 1e-6
+    return np.asarray(ON_SCREEN * area / np.bincount(observations.tick, area)[observations.tick])
 
 
-def flow_links(pieces: Pieces) -> Links:
-    """Pieces to the pieces just before them, by the segmentation network's ear."""
+def flow_links(segments: Segments) -> Links:
+    """Segments to the segments just before them, by the segmentation network's ear."""
     later, back = np.nonzero(
-        np.isfinite(pieces.same) & np.tri(len(pieces), pieces.same.shape[1], -1, bool)
+        np.isfinite(segments.same) & np.tri(len(segments), segments.same.shape[1], -1, bool)
     )
     earlier = later - back - 1
-    ratio = FLOW_WEIGHTS[back] * logit(pieces.same[later, back].clip(*FLOW_RANGE))
-    single = (pieces.voices[later] == 1) & (pieces.voices[earlier] == 1)
+    ratio = FLOW_WEIGHTS[back] * logit(segments.same[later, back].clip(*FLOW_RANGE))
+    single = (segments.voices[later] == 1) & (segments.voices[earlier] == 1)
     return Links(earlier[single], later[single], ratio[single])
 
 
-def track_spans(sightings: Sightings, count: int) -> tuple[Array, Array]:
+def track_spans(observations: Observations, count: int) -> tuple[Array, Array]:
     """Each track's first tick, and the tick after its last."""
-    rows = np.searchsorted(sightings.track, np.arange(count + 1))
-    return sightings.tick[rows[:-1]], sightings.tick[rows[1:] - 1] + 1
+    rows = np.searchsorted(observations.track, np.arange(count + 1))
+    return observations.tick[rows[:-1]], observations.tick[rows[1:] - 1] + 1
 
 
 def together_links(starts: Array, ends: Array) -> Links:
@@ -81,15 +83,15 @@ def together_links(starts: Array, ends: Array) -> Links:
     return Links(earlier[both], later[both], np.full(both.sum(), TOGETHER))
 
 
-def resume_links(sightings: Sightings, starts: Array, ends: Array, cuts: Array) -> Links:
+def resume_links(observations: Observations, starts: Array, ends: Array, cuts: Array) -> Links:
     """Tracks to those that begin soon after they end, in the same place and shot."""
     order = np.argsort(starts, kind="stable")
     reach = (
         np.searchsorted(starts[order], ends + ticks) for ticks in (-TOGETHER_TICKS, RESUME_TICKS)
     )
     later, earlier = spread(*reach)
-    later, rows = order[later], np.searchsorted(sightings.track, np.arange(len(starts) + 1))
-    left, met = sightings.box[rows[earlier + 1] - 1], sightings.box[rows[later]]
+    later, rows = order[later], np.searchsorted(observations.track, np.arange(len(starts) + 1))
+    left, met = observations.box[rows[earlier + 1] - 1], observations.box[rows[later]]
     height = np.maximum(left[:, 3] - left[:, 1], 1e-3)
     nearness = 1 - np.abs(left - met).max(axis=1) / height / RESUME_DISTANCE
     shot = np.searchsorted(cuts, starts, "right")
@@ -110,10 +112,12 @@ def look_links(tracks: Tracks, starts: Array, ends: Array) -> Links:
     return Links(order[earlier], order[earlier + 1 + likeness[earlier].argmax(axis=1)], ratio)
 
 
-def hinted_pieces(hints: Hints, pieces: Pieces) -> tuple[Array, Array, Array]:
-    """Each hint about speech with each piece that it touches, and the seconds that they share."""
-    starts, ends = pieces.start / TICKS_PER_SECOND, pieces.end / TICKS_PER_SECOND
+def hinted_segments(hints: Hints, segments: Segments) -> tuple[Array, Array, Array]:
+    """Each hint about speech with each segment that it touches, and the seconds that they share."""
+    starts, ends = segments.start / TICKS_PER_SECOND, segments.end / TICKS_PER_SECOND
     first, last = np.searchsorted(ends, hints.start, "right"), np.searchsorted(starts, hints.end)
-    piece, hint = spread(first, np.where(hints.track < 0, last, first))
-    shared = np.minimum(ends[piece], hints.end[hint]) - np.maximum(starts[piece], hints.start[hint])
-    return hint, piece, shared
+    segment, hint = spread(first, np.where(hints.track < 0, last, first))
+    shared = np.minimum(ends[segment], hints.end[hint]) - np.maximum(
+        starts[segment], hints.start[hint]
+    )
+    return hint, segment, shared

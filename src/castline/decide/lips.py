@@ -3,7 +3,7 @@
 import numpy as np
 
 from castline.columns import Array
-from castline.evidence import Sightings
+from castline.evidence import Observations
 
 # A logistic fit on drama-dev and composed panels: log-odds of speaking from about a second.
 SYNC_WEIGHT, MOTION_WEIGHT = 2.35, 0.6
@@ -13,9 +13,9 @@ MOTION_RANGE = (-4.0, 2.0)
 MUTE_WEIGHT, MUTE_BIAS = 1.0, 0.5
 
 
-def lip_odds(sightings: Sightings, mute: bool = False) -> Array:
-    """For each sighting, the log-odds that the face speaks. Only their mean over time is sound."""
+def lip_odds(observations: Observations, mute: bool = False) -> Array:
+    """Each observation's log-odds of speaking. They are noisy until averaged over time."""
     if mute:
-        return np.asarray(MUTE_WEIGHT * sightings.motion + MUTE_BIAS)
-    sync = np.nan_to_num(SYNC_WEIGHT * sightings.sync)
-    return np.asarray(sync + MOTION_WEIGHT * sightings.motion.clip(*MOTION_RANGE))
+        return np.asarray(MUTE_WEIGHT * observations.motion + MUTE_BIAS)
+    sync = np.nan_to_num(SYNC_WEIGHT * observations.sync)
+    return np.asarray(sync + MOTION_WEIGHT * observations.motion.clip(*MOTION_RANGE))

@@ -4,7 +4,7 @@ import numpy as np
 
 from castline.columns import Array
 from castline.decide.graph import Graph, Nodes, Scales, compact, membership
-from castline.decide.prints import reliability
+from castline.scoring.calibration import reliability
 
 # The numbers here were fitted on drama-dev and composed panels, with both model sets.
 # The bar for a merge is lowered through these log-odds, so the surest merges inform the rest.
@@ -13,7 +13,8 @@ BARS = (10.0, 6.0, 3.0, 1.5)
 MERGE_PRIOR, SIZE_PRIOR = -2.1, 0.55
 # Two nodes whose log-odds are below this never join a person in the same step.
 CLASH = -4.0
-# People who look alike tend to sound alike, so the two prints together prove less than their sum.
+# People who look alike tend to sound alike, so the two embeddings together prove less than their
+# sum.
 KIN_ODDS = 7.0
 # A sample must match by more than this. Of 71 strangers held against a cast of six, about one in
 # twenty match someone so well. A scrap of the video must match better still.

@@ -1,17 +1,17 @@
-"""Speech without sound: pieces wherever some face's lips, and its listeners, say so."""
+"""Speech without sound: segments wherever some face's lips, and its listeners, say so."""
 
 import numpy as np
 
 from castline.columns import Array, runs
-from castline.evidence import Pieces, Sightings
+from castline.evidence import Observations, Segments
 
 # From drama-dev with its sound removed.
 SPEECH_ODDS, MIN_TICKS, MAX_TICKS = 0.0, 8, 25
 
 
-def silent_pieces(sightings: Sightings, head_odds: Array) -> Pieces:
-    odds = sightings.smoothed(sightings.motion + head_odds, MAX_TICKS)
-    speech = np.bincount(sightings.tick[odds > SPEECH_ODDS], minlength=1) > 0
+def silent_segments(observations: Observations, head_odds: Array) -> Segments:
+    odds = observations.smoothed(observations.motion + head_odds, MAX_TICKS)
+    speech = np.bincount(observations.tick[odds > SPEECH_ODDS], minlength=1) > 0
     edges = [
         np.linspace(start, end, -((start - end) // MAX_TICKS) + 1).astype(np.int32)
         for start, end in runs(speech)
@@ -21,4 +21,4 @@ def silent_pieces(sightings: Sightings, head_odds: Array) -> Pieces:
     starts = np.concatenate([none, *(run[:-1] for run in edges)])
     ends = np.concatenate([none, *(run[1:] for run in edges)])
     zeros = np.zeros((len(starts), 1), np.float32)
-    return Pieces(starts, ends, np.ones_like(starts), zeros, zeros[:, 0], zeros + np.nan)
+    return Segments(starts, ends, np.ones_like(starts), zeros, zeros[:, 0], zeros + np.nan)

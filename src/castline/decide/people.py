@@ -8,12 +8,13 @@ import numpy as np
 
 from castline.columns import Array
 from castline.decide.build import Layout
-from castline.decide.speakers import Verdicts
+from castline.decide.posteriors import Posteriors
 from castline.evidence import NOBODY, Evidence
 from castline.result import Person
 
 NUMBERED = re.compile(r"Speaker \d+")
-# The ear gives music and noise up to 0.86 for a moment, and even a short word more than this.
+# The segmentation gives music and noise up to 0.86 for a moment, and even a short word more than
+# this.
 CLEAR_SPEECH = 0.88
 
 
@@ -26,14 +27,14 @@ def free_numbers(taken: Collection[str]) -> Iterator[str]:
     return (f"Speaker {n}" for n in count(1) if f"Speaker {n}" not in taken)
 
 
-def clear_speakers(evidence: Evidence, verdicts: Verdicts) -> Array:
-    """The group that has each piece, in order, less strangers who are never clearly heard."""
-    piece, candidate = np.nonzero(verdicts.speakers)
-    is_clear = np.isfinite(verdicts.name_chances) | evidence.is_mute
+def clear_speakers(evidence: Evidence, posteriors: Posteriors) -> Array:
+    """The group that has each segment, in order, less strangers who are never clearly heard."""
+    segment, candidate = np.nonzero(posteriors.speakers)
+    is_clear = np.isfinite(posteriors.name_chances) | evidence.is_mute
     clear_ticks = np.flatnonzero(evidence.activity.speech > CLEAR_SPEECH)
-    before, by_end = np.searchsorted(clear_ticks, [evidence.pieces.start, evidence.pieces.end])
-    is_clear[candidate[(by_end > before)[piece]]] = True
-    return np.asarray(verdicts.candidates[candidate[is_clear[candidate]]])
+    before, by_end = np.searchsorted(clear_ticks, [evidence.segments.start, evidence.segments.end])
+    is_clear[candidate[(by_end > before)[segment]]] = True
+    return np.asarray(posteriors.candidates[candidate[is_clear[candidate]]])
 
 
 def name_people(layout: Layout, labels: Array, speakers: Array) -> dict[int, Person]:

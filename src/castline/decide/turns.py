@@ -1,10 +1,10 @@
-"""Joining one person's pieces into turns."""
+"""Joining one person's segments into turns."""
 
 import numpy as np
 
 from castline.columns import Array
-from castline.decide.speakers import Verdicts
-from castline.evidence import TICKS_PER_SECOND, Pieces
+from castline.decide.posteriors import Posteriors
+from castline.evidence import TICKS_PER_SECOND, Segments
 from castline.result import Person, Turn
 
 # A pause shorter than this, with nobody else speaking in it, does not end a turn.
@@ -12,17 +12,17 @@ MAX_PAUSE_TICKS = 13
 
 
 def make_turns(
-    pieces: Pieces, verdicts: Verdicts, chances: Array, people: dict[int, Person]
+    segments: Segments, posteriors: Posteriors, chances: Array, people: dict[int, Person]
 ) -> tuple[Turn, ...]:
-    """`chances` is pieces x candidates: how sure it is that the candidate speaks."""
-    candidate, piece = np.nonzero(verdicts.speakers.T)
-    if not len(piece):
+    """`chances` is segments x candidates: how sure it is that the candidate speaks."""
+    candidate, segment = np.nonzero(posteriors.speakers.T)
+    if not len(segment):
         return ()
-    pause = pieces.start[piece[1:]] - pieces.end[piece[:-1]]
-    goes_on = (np.diff(candidate) == 0) & (np.diff(piece) == 1) & (pause < MAX_PAUSE_TICKS)
+    pause = segments.start[segment[1:]] - segments.end[segment[:-1]]
+    goes_on = (np.diff(candidate) == 0) & (np.diff(segment) == 1) & (pause < MAX_PAUSE_TICKS)
     firsts = np.flatnonzero(np.r_[True, ~goes_on])
-    lasts = np.r_[firsts[1:], len(piece)] - 1
-    ticks = (pieces.end - pieces.start)[piece]
+    lasts = np.r_[firsts[1:], len(segment)] - 1
+    ticks = (segments.end - segments.start)[segment]
 
     def mean(values: Array) -> Array:
         return np.asarray(
@@ -30,20 +30,20 @@ def make_turns(
         )
 
     own, turn_of = candidate[firsts], np.cumsum(np.r_[False, ~goes_on])
-    others = mean(verdicts.odds[piece])
+    others = mean(posteriors.odds[segment])
     others[np.arange(len(own)), own] = -np.inf
     rival = others.argmax(axis=1)
     has_rival = np.isfinite(others.max(axis=1))
     cues = {
-        cue: mean(odds[piece, candidate] - (has_rival[turn_of] * odds[piece, rival[turn_of]]))
+        cue: mean(odds[segment, candidate] - (has_rival[turn_of] * odds[segment, rival[turn_of]]))
         .round(2)
         .tolist()
-        for cue, odds in verdicts.cues.items()
+        for cue, odds in posteriors.cues.items()
     }
-    confidence = mean(chances[piece, candidate]).round(3).tolist()
-    starts = (pieces.start[piece[firsts]] / TICKS_PER_SECOND).tolist()
-    ends = (pieces.end[piece[lasts]] / TICKS_PER_SECOND).tolist()
-    persons = [people.get(group) for group in verdicts.candidates.tolist()]
+    confidence = mean(chances[segment, candidate]).round(3).tolist()
+    starts = (segments.start[segment[firsts]] / TICKS_PER_SECOND).tolist()
+    ends = (segments.end[segment[lasts]] / TICKS_PER_SECOND).tolist()
+    persons = [people.get(group) for group in posteriors.candidates.tolist()]
     turns = []
     for n in np.argsort(starts, kind="stable").tolist():
         if person := persons[own[n]]:

@@ -12,7 +12,6 @@ from typing import TextIO
 import numpy as np
 from PIL import Image
 
-from castline.clock import clock
 from castline.columns import runs
 from castline.export.colours import palette
 from castline.export.figures import Figures, Stretch, figures, seen_seconds
@@ -20,6 +19,7 @@ from castline.export.stills import Stills
 from castline.export.transcript import paragraphs
 from castline.media.container import fingerprint, open_media
 from castline.result import Person, Result
+from castline.timecode import clock
 
 log = logging.getLogger("castline")
 

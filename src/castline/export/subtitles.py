@@ -10,9 +10,9 @@ from castline.export import Placement
 from castline.export.colours import palette, rgb
 from castline.export.layout import Shown, lay_out
 from castline.export.stage import FONT_SHARE, canvas_size
-from castline.export.times import stamp
 from castline.export.wrap import flowed, named_wrap
 from castline.result import Caption, Result
+from castline.timecode import stamp
 
 log = logging.getLogger("castline")
 

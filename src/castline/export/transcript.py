@@ -3,9 +3,9 @@
 from typing import TextIO
 
 from castline.export.remarks import remarks, wordless_turns
-from castline.export.times import stamp
 from castline.export.wrap import flowed
 from castline.result import Caption, Result
+from castline.timecode import stamp
 
 PARAGRAPH_SECONDS = 45.0
 

@@ -2,8 +2,8 @@
 
 from castline.group.cameras import Camera
 from castline.group.inputs import read_group
-from castline.group.model import GroupModel, load_model, train
-from castline.group.speakers import identify
-from castline.group.table import Group
+from castline.papers.ienaga2017.model import GroupModel, load_model, train
+from castline.spatial.speakers import identify
+from castline.spatial.table import Group
 
 __all__ = ["Camera", "Group", "GroupModel", "identify", "load_model", "read_group", "train"]

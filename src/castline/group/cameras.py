@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from castline.columns import Array
-from castline.decide.gaze import heading
 from castline.decide.heads import seats_in_picture
 from castline.errors import InputError
-from castline.group.table import YAW, Poses, seconds
-from castline.media.cells import Table
 from castline.result import Result
+from castline.spatial.gaze import heading
+from castline.spatial.table import YAW, Poses, seconds
+from castline.tables.cells import Table
 
 OPENFACE_COLUMNS = dict.fromkeys(
     ("success", "pose_Rx", "pose_Ry", "pose_Rz", "pose_Tx", "pose_Tz"), ()

@@ -12,9 +12,9 @@ from castline.columns import Array, spread
 from castline.errors import InputError
 from castline.evidence import Directions
 from castline.group import cameras as seen
-from castline.group.table import HEAD_COLUMNS, Group, Poses, on_steps, room_poses
-from castline.media.directions import UNIX_SECONDS, read_directions
-from castline.media.tables import read_table
+from castline.spatial.table import HEAD_COLUMNS, Group, Poses, on_steps, room_poses
+from castline.tables.delimited import read_table
+from castline.tables.directions import UNIX_SECONDS, read_directions
 
 
 def read_group(
@@ -107,10 +107,10 @@ def _starts(analyses: dict[int, Analysis], count: int) -> list[float]:
 
 
 def _heard(time: Array, analyses: dict[int, Analysis], starts: list[float]) -> Array | None:
-    sounded = {n: analysis for n, analysis in analyses.items() if analysis.result.source.has_sound}
-    if not sounded:
+    audio = {n: analysis for n, analysis in analyses.items() if analysis.result.source.has_sound}
+    if not audio:
         return None
-    turns = [(t.start + starts[n], t.end + starts[n]) for n, a in sounded.items() for t in a.turns]
+    turns = [(t.start + starts[n], t.end + starts[n]) for n, a in audio.items() for t in a.turns]
     heard = np.zeros(len(time), bool)
     heard[spread(*np.searchsorted(time, np.reshape(turns, (-1, 2)).T))[0]] = True
     return heard

@@ -11,9 +11,9 @@ import numpy as np
 from castline.columns import Array
 from castline.errors import InputError
 from castline.media.container import decode, open_media, sound_stream
-from castline.media.headers import METRES
 from castline.media.sound import SAMPLE_RATE
-from castline.media.tables import read_table
+from castline.tables.delimited import read_table
+from castline.tables.headers import METRES
 
 MAX_MICROPHONES, MAX_CHANNELS = 32, 1024
 # Across a wider array, a sound no longer reaches every microphone within one frame.

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from castline.columns import Array
-from castline.media.rttm import Spans
 from castline.metrics.timeline import Slices, in_milliseconds, together, unnamed
+from castline.tables.rttm import Spans
 
 # dscore counts JER in frames of this many seconds.
 FRAME = 0.01

@@ -10,10 +10,6 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import InputError
-from castline.media.labels import plain
-from castline.media.limits import MAX_SECONDS
-from castline.media.rttm import Spans, read_uem
-from castline.media.turns import read_turns
 from castline.metrics.diarization import Errors, jaccard_errors, speech_errors
 from castline.metrics.naming import Confusion, Naming, PersonScore
 from castline.metrics.picture import confusion_svg
@@ -26,6 +22,10 @@ from castline.metrics.subject import (
 )
 from castline.metrics.timeline import NO_SPANS, cropped, in_milliseconds, merged, unnamed
 from castline.store.atomic import write_text
+from castline.tables.labels import plain
+from castline.tables.limits import MAX_SECONDS
+from castline.tables.rttm import Spans, read_uem
+from castline.tables.turns import read_turns
 
 log = logging.getLogger("castline")
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from castline.columns import Array
-from castline.media.labels import UNSCORED, is_name, plain
-from castline.media.rttm import Spans
 from castline.metrics.timeline import Slices, together
+from castline.tables.labels import UNSCORED, is_name, plain
+from castline.tables.rttm import Spans
 
 # Seconds left out at each end of a true turn, where labels are seldom exact.
 EDGE = 0.1

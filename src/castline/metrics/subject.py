@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from castline.errors import InputError
-from castline.media.labels import MAX_LABEL_CHARACTERS, plain
 from castline.result import Result
 from castline.store.folder import Folder
+from castline.tables.labels import MAX_LABEL_CHARACTERS, plain
 
 
 class HasResult(Protocol):

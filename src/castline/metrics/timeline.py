@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from castline.columns import Array, spread
-from castline.media.rttm import Spans
+from castline.tables.rttm import Spans
 
 NO_SPANS = Spans.of([])
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from castline.evidence import PrintScale
+from castline.evidence import Calibration
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Model:
     sha256: str = ""
     alias: str = ""
     """Another name under which a user's model folder may hold a model for this role."""
-    scale: PrintScale | None = None
+    scale: Calibration | None = None
 
     @property
     def file_name(self) -> str:
@@ -86,13 +86,13 @@ SFACE = Model(
     "Apache-2.0",
     "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
     alias="face.onnx",
-    scale=PrintScale(same=0.87, different=0.03, spread=0.195, half_weight=0.3),
+    scale=Calibration(same=0.87, different=0.03, spread=0.195, half_weight=0.3),
 )
 LIGHT_FACE = Model(
-    "castline face print",
-    Shipped("face_print.onnx"),
+    "castline face embedding",
+    Shipped("face_embedding.onnx"),
     "Apache-2.0",
-    scale=PrintScale(same=0.5, different=0.06, spread=0.125, half_weight=0.3),
+    scale=Calibration(same=0.5, different=0.06, spread=0.125, half_weight=0.3),
 )
 CAMPLUS = Model(
     "CAM++",
@@ -103,24 +103,24 @@ CAMPLUS = Model(
     "Apache-2.0",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
     alias="voice.onnx",
-    scale=PrintScale(same=0.8, different=0.1, spread=0.12, half_weight=2.0),
+    scale=Calibration(same=0.8, different=0.1, spread=0.12, half_weight=2.0),
 )
 RESEMBLYZER = Model(
     "Resemblyzer",
     Wheel("Resemblyzer==0.1.4", "resemblyzer/pretrained.pt"),
     "Apache-2.0",
     "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e",
-    scale=PrintScale(same=0.83, different=0.235, spread=0.112, half_weight=1.2),
+    scale=Calibration(same=0.83, different=0.235, spread=0.112, half_weight=1.2),
 )
 LIP_MOTION = Model("castline lip sync, picture half", Shipped("lips_picture.onnx"), "Apache-2.0")
 LIP_SOUND = Model("castline lip sync, sound half", Shipped("lips_sound.onnx"), "Apache-2.0")
 
 ROLES: dict[str, tuple[Model, Model]] = {
     "speech": (SEGMENTATION, SEGMENTATION),
-    "voice print": (CAMPLUS, RESEMBLYZER),
+    "voice embedding": (CAMPLUS, RESEMBLYZER),
     "face finder": (YUNET, BLAZEFACE),
     "head pose": (FACE_MESH, FACE_MESH),
-    "face print": (SFACE, LIGHT_FACE),
+    "face embedding": (SFACE, LIGHT_FACE),
     "lip picture": (LIP_MOTION, LIP_MOTION),
     "lip sound": (LIP_SOUND, LIP_SOUND),
 }

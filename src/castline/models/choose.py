@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from castline.errors import ModelError
-from castline.evidence import PrintScale
+from castline.evidence import Calibration
 from castline.models.catalog import ROLES, Model
 from castline.models.download import fetch, local_path, sha256
 from castline.models.runtime import providers
@@ -30,7 +30,7 @@ class Choice:
         return self.model.name if self.model.sha256 in ("", self.sha256) else self.path.name
 
     @property
-    def scale(self) -> PrintScale:
+    def scale(self) -> Calibration:
         assert self.model.scale is not None
         return self.model.scale
 

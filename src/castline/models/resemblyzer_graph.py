@@ -67,12 +67,12 @@ def resemblyzer_graph(path: Path) -> bytes:
         nodes.append(node("Squeeze", [f"y{n}", "axis1"], [f"x{n + 1}"]))
     nodes.append(node("Squeeze", [f"h{LAYERS - 1}", "axis0"], ["last"]))
     nodes.append(node("Gemm", ["last", "dense", "bias"], ["raw"], transB=1))
-    nodes.append(node("Relu", ["raw"], ["print"]))
+    nodes.append(node("Relu", ["raw"], ["embedding"]))
     graph = helper.make_graph(
         nodes,
         "resemblyzer",
         [helper.make_tensor_value_info("mel", TensorProto.FLOAT, ["batch", "frames", 40])],
-        [helper.make_tensor_value_info("print", TensorProto.FLOAT, ["batch", WIDTH])],
+        [helper.make_tensor_value_info("embedding", TensorProto.FLOAT, ["batch", WIDTH])],
         [numpy_helper.from_array(array, name) for name, array in arrays.items()],
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])

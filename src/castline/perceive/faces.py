@@ -1,4 +1,4 @@
-"""Who a face is and where it points: prints, looks and head poses, taken at key frames."""
+"""Who a face is and where it points: embeddings, looks and head poses, taken at key frames."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ from PIL import Image
 
 from castline.columns import Array, unit
 from castline.media.squares import square
-from castline.models import face_prints, head_pose
+from castline.models import face_embeddings, head_pose
 from castline.models.choose import Choices
-from castline.perceive.crew import ALONE, Batcher, Crew, Later
+from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 from castline.perceive.tracks import Face
 
 # A track's first views are taken close together; later ones add little, so they thin out.
@@ -19,7 +19,7 @@ FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 8, 60
 FEW_FACES = 6
 # The mesh's crop, over the face's height. Cut at half size, it gives angles within a degree.
 MESH_SIDE, MESH_PIXELS = 1.4, head_pose.SIDE // 2
-# Faces fewer pixels high than this give a print worth about half.
+# Faces fewer pixels high than this give an embedding worth about half.
 HALF_WORTH_PIXELS = 45
 # A look's crop, over the face's height.
 LOOK_PIXELS, LOOK_SIDE = 12, 2.8
@@ -30,34 +30,34 @@ Pose = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class View:
-    print: Later[Array]
+    embedding: Later[Array]
     weight: float
     look: Array
 
 
 class FaceReader:
-    def __init__(self, choices: Choices, crew: Crew = ALONE) -> None:
-        printer, mesh = choices["face print"], choices["head pose"]
-        self._printer = face_prints.FacePrinter(printer.path, printer.device)
+    def __init__(self, choices: Choices, pool: InferencePool = ALONE) -> None:
+        embedder, mesh = choices["face embedding"], choices["head pose"]
+        self._embedder = face_embeddings.FaceEmbedder(embedder.path, embedder.device)
         self._mesh = head_pose.FaceMesh(mesh.path, mesh.device)
-        self._print, self._pose = Batcher(self._prints, crew), Batcher(self._poses, crew)
+        self._embedding, self._pose = Batcher(self._embeddings, pool), Batcher(self._poses, pool)
 
     def pose(self, face: Face) -> Later[Pose]:
         about = square(face.centre, face.height * MESH_SIDE, MESH_PIXELS, face.tilt)
         return self._pose((face.picture.cut(about, MESH_PIXELS), face.tilt, _rough_yaw(face)))
 
     def view(self, face: Face, mirrored_too: bool = False) -> View:
-        aligned = face.picture.cut(face_prints.alignment(face.points), face_prints.SIDE)
+        aligned = face.picture.cut(face_embeddings.alignment(face.points), face_embeddings.SIDE)
         size = face.height**2 / (face.height**2 + HALF_WORTH_PIXELS**2)
         frontal = max(math.cos(math.radians(_rough_yaw(face))), 0.3) ** 2
-        view = View(self._print(aligned), size * frontal * face.score**2, _look(face))
+        view = View(self._embedding(aligned), size * frontal * face.score**2, _look(face))
         if not mirrored_too:
             return view
-        mirrored = self._print(aligned[:, ::-1])
-        return View(lambda: unit(view.print() + mirrored()), view.weight, view.look)
+        mirrored = self._embedding(aligned[:, ::-1])
+        return View(lambda: unit(view.embedding() + mirrored()), view.weight, view.look)
 
-    def _prints(self, faces: list[Array]) -> Array:
-        return self._printer(np.array(faces))
+    def _embeddings(self, faces: list[Array]) -> Array:
+        return self._embedder(np.array(faces))
 
     def _poses(self, faces: list[tuple[Array, float, float]]) -> list[Pose]:
         halves = np.array([pixels for pixels, _, _ in faces])

@@ -9,14 +9,14 @@ from castline.evidence import (
     TICKS_PER_SECOND,
     Activity,
     Evidence,
-    Pieces,
-    Sightings,
+    Observations,
+    Segments,
     Source,
     Tracks,
 )
 from castline.models.choose import Choices
-from castline.perceive.picture import Seen, nothing_seen
-from castline.perceive.sound import Sounded, no_activity
+from castline.perceive.picture import VideoEvidence, nothing_seen
+from castline.perceive.sound import AudioEvidence, no_activity
 from castline.perceive.sync import (
     best_offset,
     clearness,
@@ -25,7 +25,7 @@ from castline.perceive.sync import (
     sync_odds,
     track_votes,
 )
-from castline.perceive.voices import no_pieces
+from castline.perceive.voices import no_segments
 
 # A file that ends this much sooner than it says was cut short.
 MISSING_SECONDS = 2.0
@@ -35,16 +35,16 @@ DAMAGE_GAP_SECONDS, MAX_DAMAGE_SHOWN = 5.0, 5
 def join_spans(
     source: Source,
     choices: Choices,
-    seen: list[Seen],
-    sounded: list[Sounded],
+    seen: list[VideoEvidence],
+    audio: list[AudioEvidence],
     damage: list[float],
 ) -> Evidence:
-    activity = Activity.join([no_activity(), *(span.activity for span in sounded)])
+    activity = Activity.join([no_activity(), *(span.activity for span in audio)])
     faces, offset = [span for span in seen if len(span.tracks)], 0.0
     if faces and len(activity):
-        sound = np.concatenate([span.lips for span in sounded if len(span.lips)], dtype=np.float32)
+        sound = np.concatenate([span.lips for span in audio if len(span.lips)], dtype=np.float32)
         faces, offset = _with_sync(faces, sound, activity.speech)
-    tracks, sightings = _join_faces(faces)
+    tracks, observations = _join_faces(faces)
     frame_times = np.sort(np.concatenate([np.empty(0), *(span.frame_times for span in seen)]))
     length = max(len(activity) / TICKS_PER_SECOND, float(frame_times.max(initial=0)))
     notes = _damage_notes(damage)
@@ -53,46 +53,50 @@ def join_spans(
     return Evidence(
         source=replace(source, duration=max(source.duration, length)),
         models={role: choice.name for role, choice in choices.items()},
-        face_scale=choices["face print"].scale,
-        voice_scale=choices["voice print"].scale,
+        face_scale=choices["face embedding"].scale,
+        voice_scale=choices["voice embedding"].scale,
         frame_times=frame_times,
         cuts=np.concatenate([np.empty(0, np.int32), *(span.cuts for span in seen)]),
-        sightings=sightings,
+        observations=observations,
         tracks=tracks,
         activity=activity,
-        pieces=Pieces.join([no_pieces(), *(span.pieces for span in sounded)]),
+        segments=Segments.join([no_segments(), *(span.segments for span in audio)]),
         sound_offset=offset / TICKS_PER_SECOND,
         face_scatter=np.sum([span.scatter for span in faces] or [np.empty((0, 0))], axis=0),
         notes=notes,
     )
 
 
-def _with_sync(spans: list[Seen], sound: Array, speech: Array) -> tuple[list[Seen], float]:
+def _with_sync(
+    spans: list[VideoEvidence], sound: Array, speech: Array
+) -> tuple[list[VideoEvidence], float]:
     """The ratios are worked out twice, as keeping them for every span would take much memory."""
 
-    def weigh(span: Seen) -> tuple[Array, Array]:
-        clear = clearness(span.sightings.tick, np.sort(span.frame_times))
-        ratios = shift_ratios(span.sightings, span.lips, sound, clear)
-        return ratios, shift_votes(span.sightings, ratios, speech)
+    def weigh(span: VideoEvidence) -> tuple[Array, Array]:
+        clear = clearness(span.observations.tick, np.sort(span.frame_times))
+        ratios = shift_ratios(span.observations, span.lips, sound, clear)
+        return ratios, shift_votes(span.observations, ratios, speech)
 
-    offset = best_offset(np.vstack([track_votes(span.sightings, weigh(span)[1]) for span in spans]))
+    offset = best_offset(
+        np.vstack([track_votes(span.observations, weigh(span)[1]) for span in spans])
+    )
     synced = []
     for span in spans:
-        sync = sync_odds(span.sightings, *weigh(span), offset)
-        sync[span.sightings.tick >= len(sound)] = np.nan
-        synced.append(replace(span, sightings=replace(span.sightings, sync=sync)))
+        sync = sync_odds(span.observations, *weigh(span), offset)
+        sync[span.observations.tick >= len(sound)] = np.nan
+        synced.append(replace(span, observations=replace(span.observations, sync=sync)))
     return synced, offset
 
 
-def _join_faces(spans: list[Seen]) -> tuple[Tracks, Sightings]:
+def _join_faces(spans: list[VideoEvidence]) -> tuple[Tracks, Observations]:
     if not spans:
         return nothing_seen()[:2]
     firsts = np.cumsum([0, *(len(span.tracks) for span in spans)]).tolist()
-    sightings = [
-        replace(span.sightings, track=span.sightings.track + first)
+    observations = [
+        replace(span.observations, track=span.observations.track + first)
         for span, first in zip(spans, firsts, strict=False)
     ]
-    return Tracks.join([span.tracks for span in spans]), Sightings.join(sightings)
+    return Tracks.join([span.tracks for span in spans]), Observations.join(observations)
 
 
 def _damage_notes(damage: list[float]) -> tuple[str, ...]:

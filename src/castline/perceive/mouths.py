@@ -7,7 +7,7 @@ import numpy as np
 from castline.columns import Array
 from castline.media.squares import square
 from castline.models.lips import CONTEXT_TICKS, LipWatcher
-from castline.perceive.crew import ALONE, Crew, Later
+from castline.perceive.pool import ALONE, InferencePool, Later
 from castline.perceive.tracks import Face
 
 MOUTH_PIXELS = 40
@@ -28,8 +28,8 @@ class Mouth:
 
     delay_ticks = BATCH_TICKS
 
-    def __init__(self, watcher: LipWatcher, crew: Crew = ALONE) -> None:
-        self._watcher, self._crew = watcher, crew
+    def __init__(self, watcher: LipWatcher, pool: InferencePool = ALONE) -> None:
+        self._watcher, self._pool = watcher, pool
         self.crops: list[Array] = []
         self._done: list[Later[tuple[Array, Array]]] = []
 
@@ -50,7 +50,7 @@ class Mouth:
 
     def _watch(self, end: int | None) -> None:
         own = slice(CONTEXT_TICKS if self._done else 0, end)
-        self._done.append(self._crew.start(partial(self._own_part, np.stack(self.crops), own)))
+        self._done.append(self._pool.start(partial(self._own_part, np.stack(self.crops), own)))
 
     def _own_part(self, crops: Array, own: slice) -> tuple[Array, Array]:
         lips, motion = self._watcher(crops)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from castline.columns import Array, unit
-from castline.evidence import Sightings, Tracks
+from castline.evidence import Observations, Tracks
 from castline.media.pictures import Picture
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
 from castline.models.lips import LipWatcher
-from castline.perceive.crew import ALONE, Crew, Later
 from castline.perceive.faces import FaceReader, Pose, View, view_is_due
 from castline.perceive.mouths import Mouth
+from castline.perceive.pool import ALONE, InferencePool, Later
 from castline.perceive.shots import CutFinder
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import Face, Tracker
@@ -26,19 +26,19 @@ MAX_SCATTER_VIEWS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
-    """The picture's evidence for a span. `lips` has the lip network's vector for each sighting."""
+class VideoEvidence:
+    """The picture's evidence for a span. `lips` has a lip vector for each observation."""
 
     frame_times: Array
     cuts: Array
-    sightings: Sightings
+    observations: Observations
     tracks: Tracks
     lips: Array
     scatter: Array
 
 
 @dataclass
-class Trail:
+class OpenTrack:
     """What is known so far of one track."""
 
     start: int
@@ -64,19 +64,19 @@ class Trail:
 
     def track(self) -> Tracks:
         weights = np.array([view.weight for view in self.views])
-        mean = unit(weights @ np.array([view.print() for view in self.views]))
+        mean = unit(weights @ np.array([view.embedding() for view in self.views]))
         # Views of one shot share its light and angle, so many are worth little more than the best.
         worth = weights.max() * (weights.sum() / weights.max()) ** 0.3
         look = np.mean([view.look for view in self.views], axis=0)
         return Tracks(*(np.array([column], np.float32) for column in (mean, worth, look)))
 
     def scatter(self) -> Array:
-        """How pose and light move this one person's print."""
-        prints = np.array([view.print() for view in self.views])
-        prints -= prints.mean(axis=0)
-        return np.asarray(prints.T @ prints * min(1, MAX_SCATTER_VIEWS / len(prints)))
+        """How pose and light move this one person's embedding."""
+        embeddings = np.array([view.embedding() for view in self.views])
+        embeddings -= embeddings.mean(axis=0)
+        return np.asarray(embeddings.T @ embeddings * min(1, MAX_SCATTER_VIEWS / len(embeddings)))
 
-    def sightings(self, number: int) -> tuple[Sightings, Array]:
+    def observations(self, number: int) -> tuple[Observations, Array]:
         keys = np.array([(tick, *pose()) for tick, pose in self.keys])
         # Past its last key frame the face was only held in place.
         ticks = np.arange(self.start, self.keys[-1][0] + 2, dtype=np.int32)[: len(self.boxes)]
@@ -84,23 +84,23 @@ class Trail:
         pose = np.stack([np.interp(ticks, keys[:, 0], angle) for angle in keys.T[1:]], axis=1)
         boxes = np.array(self.boxes[: len(ticks)], np.float32).clip(0, 1)
         track, sync = np.full_like(ticks, number), np.full_like(motion, np.nan)
-        return Sightings(ticks, track, boxes, pose.astype(np.float32), motion, sync), lips
+        return Observations(ticks, track, boxes, pose.astype(np.float32), motion, sync), lips
 
 
-class Watcher:
+class VideoStages:
     """Takes pictures, and gives their evidence on `flush`."""
 
-    def __init__(self, choices: Choices, crew: Crew = ALONE) -> None:
-        self._finder, self._crew = load_face_finder(choices["face finder"]), crew
-        self._reader = FaceReader(choices, crew)
+    def __init__(self, choices: Choices, pool: InferencePool = ALONE) -> None:
+        self._finder, self._pool = load_face_finder(choices["face finder"]), pool
+        self._reader = FaceReader(choices, pool)
         self._lips = LipWatcher(choices["lip picture"].path, choices["lip picture"].device)
         self._ticker, self._cut_finder = Ticker(), CutFinder()
-        self._tracker = Tracker(self._finder, crew)
+        self._tracker = Tracker(self._finder, pool)
         self.delay_ticks = self._tracker.delay_ticks
-        self._trails: dict[int, Trail] = {}
+        self._trails: dict[int, OpenTrack] = {}
         self._frame_times: list[float] = []
         self._cuts: list[int] = []
-        self._ended: list[Trail] = []
+        self._ended: list[OpenTrack] = []
 
     def push(self, picture: Picture) -> None:
         self._frame_times.append(picture.time)
@@ -109,15 +109,15 @@ class Watcher:
                 self._cuts.append(tick)
             self._follow(self._tracker.push(tick, shown, is_cut))
 
-    def flush(self) -> Seen:
+    def flush(self) -> VideoEvidence:
         self._follow(self._tracker.flush())
         trails = sorted(self._ended, key=lambda trail: (trail.start, trail.boxes[0][0]))
-        ended = [(trail.track(), *trail.sightings(n)) for n, trail in enumerate(trails)]
-        tracks, sightings, lips = zip(*(ended or [nothing_seen()]), strict=True)
-        return Seen(
+        ended = [(trail.track(), *trail.observations(n)) for n, trail in enumerate(trails)]
+        tracks, observations, lips = zip(*(ended or [nothing_seen()]), strict=True)
+        return VideoEvidence(
             np.array(self._frame_times),
             np.array(self._cuts, np.int32),
-            Sightings.join(sightings),
+            Observations.join(observations),
             Tracks.join(tracks),
             np.concatenate(lips),
             sum((trail.scatter() for trail in trails), np.zeros(())),
@@ -126,7 +126,7 @@ class Watcher:
     def _follow(self, faces: list[Face]) -> None:
         for face in faces:
             if face.track not in self._trails:
-                self._trails[face.track] = Trail(face.tick, Mouth(self._lips, self._crew))
+                self._trails[face.track] = OpenTrack(face.tick, Mouth(self._lips, self._pool))
             self._trails[face.track].add(face, self._reader)
         for number in self._trails.keys() - self._tracker.open_tracks:
             trail = self._trails.pop(number)
@@ -135,7 +135,7 @@ class Watcher:
                 self._ended.append(trail)
 
 
-def nothing_seen() -> tuple[Tracks, Sightings, Array]:
+def nothing_seen() -> tuple[Tracks, Observations, Array]:
     count, table = np.empty(0, np.int32), np.empty((0, 4), np.float32)
-    sightings = Sightings(count, count, table, table[:, :3], table[:, 0], table[:, 0])
-    return Tracks(table[:, :0], table[:, 0], table[:, :0]), sightings, table[:, :0]
+    observations = Observations(count, count, table, table[:, :3], table[:, 0], table[:, 0])
+    return Tracks(table[:, :0], table[:, 0], table[:, :0]), observations, table[:, :0]

@@ -10,21 +10,21 @@ from threading import Event
 
 import numpy as np
 
+from castline.cores import one_thread
 from castline.evidence import TICKS_PER_SECOND, Evidence, Source
 from castline.media.pictures import read_pictures
 from castline.media.prefetch import prefetch
 from castline.media.sound import SAMPLE_RATE, read_sound
 from castline.models.choose import Choices
 from castline.models.runtime import BATCH
-from castline.perceive.crew import Crew
 from castline.perceive.join import join_spans
-from castline.perceive.picture import Seen, Watcher
-from castline.perceive.sound import Hearer, Sounded
+from castline.perceive.picture import VideoEvidence, VideoStages
+from castline.perceive.pool import InferencePool
+from castline.perceive.sound import AudioEvidence, AudioStages
 from castline.perceive.ticks import tick_of
 from castline.progress import Progress, silent
 from castline.settings import Settings, machine_cores
 from castline.store.arrays import DamagedError, load_arrays, save_arrays
-from castline.threads import one_thread
 
 VERSION = 2
 """Raise this when a stage's output changes, so that stored evidence is made afresh."""
@@ -46,12 +46,12 @@ class _Chunk:
 
 @dataclass(frozen=True)
 class _PictureChunk(_Chunk):
-    seen: Seen
+    seen: VideoEvidence
 
 
 @dataclass(frozen=True)
 class _SoundChunk(_Chunk):
-    sounded: Sounded
+    audio: AudioEvidence
 
 
 class _StoppedError(Exception):
@@ -71,8 +71,8 @@ def perceive(
     pictures = [load_arrays(path, _PictureChunk) for path in job.paths("picture")]
     sounds = [load_arrays(path, _SoundChunk) for path in job.paths("sound")]
     damage = [time for chunk in (*pictures, *sounds) for time in chunk.damage]
-    seen, sounded = [chunk.seen for chunk in pictures], [chunk.sounded for chunk in sounds]
-    return join_spans(source, choices, seen, sounded, damage)
+    seen, audio = [chunk.seen for chunk in pictures], [chunk.audio for chunk in sounds]
+    return join_spans(source, choices, seen, audio, damage)
 
 
 class _Pass:
@@ -88,7 +88,7 @@ class _Pass:
             "sound": (1 - PICTURE_COST) * source.has_sound,
         }
         self._done = {sense: np.zeros(self._last_span + 1) for sense in self._costs}
-        self._stop, self._crew = Event(), Crew(self._cores, BATCH[settings.device])
+        self._stop, self._pool = Event(), InferencePool(self._cores, BATCH[settings.device])
 
     def paths(self, sense: str) -> list[Path]:
         spans = range(self._last_span + 1) if self._costs[sense] else ()
@@ -113,8 +113,8 @@ class _Pass:
         threads = min(self._cores // (len(watched) or 1), MAX_DECODER_THREADS) or 1
         jobs = [partial(self._listen, spans) for spans in self._missing("sound", _SoundChunk)]
         jobs += [partial(self._watch, spans, threads) for spans in watched]
-        with one_thread(), closing(self._crew):
-            futures = self._crew.begin(jobs)
+        with one_thread(), closing(self._pool):
+            futures = self._pool.begin(jobs)
             try:
                 while (state := wait(futures, 0.25, FIRST_EXCEPTION)).not_done:
                     for future in state.done:
@@ -134,7 +134,7 @@ class _Pass:
             picture = next(pictures, None)
             for span in spans:
                 # Each span starts afresh, so that it is the same whichever job is given it.
-                watcher = Watcher(self._choices, self._crew)
+                watcher = VideoStages(self._choices, self._pool)
                 while picture and tick_of(picture.time) < self._end(span) * TICKS_PER_SECOND:
                     watcher.push(picture)
                     self._advance("picture", span, picture.time - span * SPAN_SECONDS)
@@ -150,16 +150,16 @@ class _Pass:
         )
         block = next(blocks, None)
         for span in spans:
-            hearer = Hearer(self._choices, span * SPAN_SECONDS * TICKS_PER_SECOND, self._crew)
+            stages = AudioStages(self._choices, span * SPAN_SECONDS * TICKS_PER_SECOND, self._pool)
             heard = 0
             length = (self._end(span) - span * SPAN_SECONDS) * SAMPLE_RATE
             while block is not None and heard < length:
                 taken = int(min(len(block), length - heard))
-                hearer.push(block[:taken])
+                stages.push(block[:taken])
                 heard += taken
                 self._advance("sound", span, heard / SAMPLE_RATE)
                 block = block[taken:] if taken < len(block) else next(blocks, None)
-            save_arrays(self.paths("sound")[span], _SoundChunk(tuple(damage), hearer.flush()))
+            save_arrays(self.paths("sound")[span], _SoundChunk(tuple(damage), stages.flush()))
             damage.clear()
 
     def _end(self, span: int) -> float:

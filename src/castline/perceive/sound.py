@@ -5,36 +5,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from castline.columns import Array
-from castline.evidence import Activity, Pieces
+from castline.evidence import Activity, Segments
 from castline.models.choose import Choices
 from castline.models.lips import SOUND_CONTEXT_TICKS, LipListener
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
-from castline.models.voice_prints import load_voice_printer
-from castline.perceive.crew import Crew
+from castline.models.voice_embeddings import load_voice_embedder
+from castline.perceive.pool import InferencePool
 from castline.perceive.speech import Heard, Listener
-from castline.perceive.voices import PieceCutter, no_pieces
+from castline.perceive.voices import SegmentCutter, no_segments
 
 
 @dataclass(frozen=True, eq=False)
-class Sounded:
+class AudioEvidence:
     """The sound's evidence for a span. `lips` has the lip network's vector for each tick."""
 
     activity: Activity
-    pieces: Pieces
+    segments: Segments
     lips: Array
 
 
-class Hearer:
+class AudioStages:
     """Takes samples, and gives their evidence on `flush`."""
 
-    def __init__(self, choices: Choices, first_tick: int, crew: Crew) -> None:
+    def __init__(self, choices: Choices, first_tick: int, pool: InferencePool) -> None:
         segmenter = Segmenter(choices["speech"].path, choices["speech"].device)
-        self._listener = Listener(segmenter, first_tick, crew=crew)
-        self._cutter = PieceCutter(self._listener, load_voice_printer(choices["voice print"]))
+        self._listener = Listener(segmenter, first_tick, pool=pool)
+        self._cutter = SegmentCutter(
+            self._listener, load_voice_embedder(choices["voice embedding"])
+        )
         self._lip_listener = LipListener(choices["lip sound"].path, choices["lip sound"].device)
         self.delay_ticks = self._cutter.delay_ticks
         self._activity = [no_activity()]
-        self._pieces = [no_pieces()]
+        self._segments = [no_segments()]
         self._lips: list[Array] = []
         self._tail = np.empty((0, SAMPLES_PER_TICK), np.float32)
 
@@ -42,16 +44,16 @@ class Hearer:
         for heard in self._listener.push(samples):
             self._take(heard)
 
-    def flush(self) -> Sounded:
+    def flush(self) -> AudioEvidence:
         for heard in self._listener.flush():
             self._take(heard)
-        pieces = Pieces.join(self._pieces + self._cutter.flush())
+        segments = Segments.join(self._segments + self._cutter.flush())
         lips = np.concatenate(self._lips) if self._lips else np.empty((0, 0), np.float16)
-        return Sounded(Activity.join(self._activity), pieces, lips)
+        return AudioEvidence(Activity.join(self._activity), segments, lips)
 
     def _take(self, heard: Heard) -> None:
         self._activity.append(Activity(heard.speech, heard.change, heard.samples.std(axis=1)))
-        self._pieces += self._cutter.push(heard)
+        self._segments += self._cutter.push(heard)
         sound = np.concatenate([self._tail, heard.samples])
         lips = self._lip_listener(sound.ravel()).astype(np.float16)
         # The last block's final ticks now have the context that they lacked.

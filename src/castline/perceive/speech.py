@@ -10,7 +10,7 @@ from scipy.ndimage import correlate1d, maximum_filter1d
 from castline.columns import Array, Columns
 from castline.evidence import SILENCE
 from castline.models.segmentation import MEMBERS, SAMPLES_PER_TICK, Segmenter
-from castline.perceive.crew import ALONE, Batcher, Crew, Later
+from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 
 # The network was trained on ten seconds. Each tick is heard in four windows.
 WINDOW_TICKS, HOP_TICKS = 250, 63
@@ -51,10 +51,10 @@ class Listener:
         window_ticks: int = WINDOW_TICKS,
         hop_ticks: int = HOP_TICKS,
         delay_ticks: int = WINDOW_TICKS,
-        crew: Crew = ALONE,
+        pool: InferencePool = ALONE,
     ) -> None:
         self.delay_ticks = delay_ticks
-        self._segment, self._ahead = Batcher(segmenter, crew), crew.ahead
+        self._segment, self._ahead = Batcher(segmenter, pool), pool.ahead
         self._window_ticks, self._hop_ticks = window_ticks, hop_ticks
         self._blocks: list[Array] = [np.empty(0, np.float32)]
         self._sample_count = first_tick * SAMPLES_PER_TICK

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from castline.columns import Array
-from castline.evidence import TICKS_PER_SECOND, Sightings
+from castline.evidence import TICKS_PER_SECOND, Observations
 from castline.models.lips import SHARPNESS, STRETCH_TICKS
 
 # Half a second either way, and a little more so that a track can still lag at the limit.
@@ -27,15 +27,15 @@ CLEAR_FRAME_SECONDS = 0.06
 
 
 def shift_ratios(
-    sightings: Sightings, lips: Array, sound: Array, clear: Array | float = 1.0
+    observations: Observations, lips: Array, sound: Array, clear: Array | float = 1.0
 ) -> Array:
     """Rows x shifts: how much likelier each row is in sync at that shift than not in sync."""
     vectors, fits = lips.astype(np.float32), np.empty((len(lips), len(SHIFTS)), np.float32)
     for n, shift in enumerate(SHIFTS):
         fits[:, n] = np.einsum(
-            "nd,nd->n", vectors, sound.take(sightings.tick + shift, 0, mode="clip")
+            "nd,nd->n", vectors, sound.take(observations.tick + shift, 0, mode="clip")
         )
-    chances = softmax(SHARPNESS * sightings.smoothed(fits, STRETCH_TICKS), axis=1)
+    chances = softmax(SHARPNESS * observations.smoothed(fits, STRETCH_TICKS), axis=1)
     telling = (1 - UNCLEAR) * np.asarray(clear, np.float32)[..., None]
     return np.asarray(1 + telling * (len(SHIFTS) * chances - 1))
 
@@ -50,15 +50,15 @@ def clearness(ticks: Array, frame_times: Array) -> Array:
     return np.asarray(np.minimum(CLEAR_FRAME_SECONDS / (held + 1e-6), 1) ** 2)
 
 
-def shift_votes(sightings: Sightings, ratios: Array, speech: Array) -> Array:
+def shift_votes(observations: Observations, ratios: Array, speech: Array) -> Array:
     """Rows x shifts: the log-likelihood of each shift, allowing that the face may be silent."""
-    talking = 0.5 * expit(sightings.motion) * speech.take(sightings.tick, mode="clip")
+    talking = 0.5 * expit(observations.motion) * speech.take(observations.tick, mode="clip")
     return np.asarray(np.log1p(talking[:, None] * (ratios - 1)) / STRETCH_TICKS)
 
 
-def track_votes(sightings: Sightings, votes: Array) -> Array:
+def track_votes(observations: Observations, votes: Array) -> Array:
     """Tracks x shifts."""
-    return np.add.reduceat(votes, np.flatnonzero(np.diff(sightings.track, prepend=-1)))
+    return np.add.reduceat(votes, np.flatnonzero(np.diff(observations.track, prepend=-1)))
 
 
 def best_offset(votes: Array) -> float:
@@ -73,9 +73,9 @@ def best_offset(votes: Array) -> float:
     return float(OFFSETS[(np.log(fits).sum(axis=0) - OFFSETS**2 / (2 * VIDEO_SPREAD**2)).argmax()])
 
 
-def sync_odds(sightings: Sightings, ratios: Array, votes: Array, offset: float) -> Array:
+def sync_odds(observations: Observations, ratios: Array, votes: Array, offset: float) -> Array:
     """For each row, the log-likelihood ratio of its lips being in sync."""
-    whole = track_votes(sightings, votes)[sightings.track - sightings.track[0]]
-    elsewhere = whole - sightings.summed(votes, OWN_TICKS)
+    whole = track_votes(observations, votes)[observations.track - observations.track[0]]
+    elsewhere = whole - observations.summed(votes, OWN_TICKS)
     belief = softmax(elsewhere - (SHIFTS - offset) ** 2 / (2 * TRACK_SPREAD**2), axis=1)
     return np.asarray(np.log((belief * ratios).sum(axis=1)), np.float32)

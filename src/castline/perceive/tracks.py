@@ -11,7 +11,7 @@ from castline.media.pictures import Picture
 from castline.media.squares import square
 from castline.models.detections import Detections, box_overlap
 from castline.models.face_finders import FaceFinder
-from castline.perceive.crew import ALONE, Batcher, Crew, Later
+from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 
 KEY_TICKS = 4
 # A face that the finder loses is held in place this long, in case it returns.
@@ -63,9 +63,9 @@ class _Stretch:
 
 
 class Tracker:
-    def __init__(self, finder: FaceFinder, crew: Crew = ALONE) -> None:
-        self.delay_ticks = KEY_TICKS * (1 + crew.ahead)
-        self._finder, self._find, self._ahead = finder, Batcher(finder, crew), crew.ahead
+    def __init__(self, finder: FaceFinder, pool: InferencePool = ALONE) -> None:
+        self.delay_ticks = KEY_TICKS * (1 + pool.ahead)
+        self._finder, self._find, self._ahead = finder, Batcher(finder, pool), pool.ahead
         self._waiting: list[tuple[int, Picture]] = []
         self._searched: deque[_Stretch] = deque()
         self._open: list[tuple[Face, Array]] = []

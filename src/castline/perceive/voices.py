@@ -1,4 +1,4 @@
-"""Cutting speech into short pieces, and taking a voice print of each."""
+"""Cutting speech into short segments, and taking a voice embedding of each."""
 
 from collections import deque
 
@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 
 from castline.columns import Array, runs
-from castline.evidence import TICKS_PER_SECOND, Pieces
-from castline.models.voice_prints import VoicePrinter
+from castline.evidence import TICKS_PER_SECOND, Segments
+from castline.models.voice_embeddings import VoiceEmbedder
 from castline.perceive.speech import Heard, Listener
 
 # These thresholds and lengths come from drama-dev and composed panels.
@@ -15,35 +15,35 @@ SPEECH_CHANCE, OVERLAP_CHANCE, CHANGE_CHANCE = 0.4, 0.5, 0.25
 # Below this, an overlap is more often an echo or music than a second speaker.
 TWO_VOICES_CHANCE = 0.7
 MIN_TICKS, MAX_TICKS = 4, 45
-# A long stretch is split no nearer its ends than this, so that both halves give a fair print.
+# A long stretch is split no nearer its ends than this, so that both halves give a fair embedding.
 MIN_SPLIT_TICKS = 20
-# A print of two voices at once is worth this share of a clean one.
+# An embedding of two voices at once is worth this share of a clean one.
 OVERLAP_WORTH = 0.3
 NEIGHBOURS = 3
 
 
-def no_pieces() -> Pieces:
+def no_segments() -> Segments:
     count, table = np.empty(0, np.int32), np.empty((0, NEIGHBOURS), np.float32)
-    return Pieces(count, count, count, table[:, :0], table[:, 0], table)
+    return Segments(count, count, count, table[:, :0], table[:, 0], table)
 
 
-class PieceCutter:
-    """Ends a piece at a pause, an overlap or a change of speaker, or else between words."""
+class SegmentCutter:
+    """Ends a segment at a pause, an overlap or a change of speaker, or else between words."""
 
-    def __init__(self, listener: Listener, printer: VoicePrinter) -> None:
+    def __init__(self, listener: Listener, embedder: VoiceEmbedder) -> None:
         self.delay_ticks = listener.delay_ticks + MAX_TICKS + MIN_SPLIT_TICKS
-        self._listener, self._printer = listener, printer
+        self._listener, self._embedder = listener, embedder
         self._waiting: list[Heard] = []
         self._recent: deque[tuple[int, int]] = deque([(-1, -1)] * NEIGHBOURS, maxlen=NEIGHBOURS)
 
-    def push(self, heard: Heard) -> list[Pieces]:
+    def push(self, heard: Heard) -> list[Segments]:
         self._waiting.append(heard)
         return self._cut(final=False)
 
-    def flush(self) -> list[Pieces]:
+    def flush(self) -> list[Segments]:
         return self._cut(final=True) if self._waiting else []
 
-    def _cut(self, final: bool) -> list[Pieces]:
+    def _cut(self, final: bool) -> list[Segments]:
         heard = Heard.join(self._waiting)
         spans, keep = _spans(heard), len(heard)
         if not final:
@@ -52,20 +52,20 @@ class PieceCutter:
             if spans and spans[-1][1] >= keep:
                 keep = spans.pop()[0]
         self._waiting = [heard[keep:]] if keep < len(heard) else []
-        return [self._piece(heard[start:end]) for start, end in spans]
+        return [self._segment(heard[start:end]) for start, end in spans]
 
-    def _piece(self, heard: Heard) -> Pieces:
+    def _segment(self, heard: Heard) -> Segments:
         span = (int(heard.tick[0]), int(heard.tick[-1]) + 1)
         same = [self._listener.same_speaker(earlier, span) for earlier in self._recent]
         self._recent.appendleft(span)
         overlap = heard.overlap.mean()
         worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1
         weight = heard.speech.sum() / TICKS_PER_SECOND * worth
-        return Pieces(
+        return Segments(
             start=np.array([span[0]], np.int32),
             end=np.array([span[1]], np.int32),
             voices=np.array([1 + (overlap > TWO_VOICES_CHANCE)], np.int32),
-            print=self._printer(heard.samples.ravel())[None].astype(np.float32),
+            embedding=self._embedder(heard.samples.ravel())[None].astype(np.float32),
             weight=np.array([weight], np.float32),
             same=np.array([same], np.float32),
         )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from castline.analysis import Analysis
-from castline.decide.changes import Outcome
+from castline.corrections.changes import Outcome
 from castline.errors import InputError
 from castline.result import Caption, Person, Turn
 

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from castline.analysis import Analysis
-from castline.cast_samples import photo_rows
-from castline.corrections import BY_HAND
-from castline.decide.anchors import surest_speech
-from castline.decide.voices import SAMPLE_CHOICES, Voices
+from castline.cast.samples import photo_rows
+from castline.corrections.anchors import surest_speech
+from castline.corrections.voices import SAMPLE_CHOICES, Voices
 from castline.export.colours import palette
-from castline.result import Faces, Result
+from castline.result import BY_HAND, Faces, Result
 
 # The quietest level that the timeline shows, in decibels under the loud parts.
 LEVEL_RANGE = 36

@@ -9,10 +9,10 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from castline.errors import InputError
-from castline.media.labels import plain
 from castline.progress import Progress, silent
 from castline.search.index import BLOCK, entry_of, open_index
 from castline.search.terms import folded, name_term, phrases
+from castline.tables.labels import plain
 
 log = logging.getLogger("castline")
 

@@ -10,7 +10,8 @@ import numpy as np
 from castline.errors import InputError, NewerFormatError
 from castline.store.atomic import replacing
 
-FORMAT = 1
+FORMAT = 2
+_FORMAT_1_WORDS = {"sightings": "observations", "pieces": "segments", "print": "embedding"}
 
 Record = TypeVar("Record")
 
@@ -32,12 +33,16 @@ def load_arrays(path: Path, kind: type[Record]) -> Record:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
             if file.get("format", FORMAT) > FORMAT:
                 raise NewerFormatError(path)
-            record: Record = _build(kind, file, "")
+            record: Record = _build(kind, _migrated(file), "")
     except (NewerFormatError, PermissionError, MemoryError):
         raise
     except Exception as error:  # zipfile and NumPy meet damage with a dozen kinds of error.
         raise DamagedError(path) from error
     return record
+
+
+def _migrated(file: Any) -> dict[str, Any]:
+    return {".".join(_FORMAT_1_WORDS.get(w, w) for w in key.split(".")): file[key] for key in file}
 
 
 def _flatten(record: Any, prefix: str) -> dict[str, Any]:

@@ -20,14 +20,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from castline.columns import Array
-from castline.corrections import History
+from castline.corrections.entries import History
+from castline.corrections.log import Log
 from castline.errors import InputError
 from castline.evidence import Cast, Evidence, Source
 from castline.result import Caption, Faces, Passage, Person, Result, Turn, Words
 from castline.settings import Settings
 from castline.store.arrays import DamagedError, load_arrays, save_arrays
 from castline.store.atomic import SCRATCH
-from castline.store.corrections import Log
 from castline.store.documents import load_document, save_document
 
 log = logging.getLogger("castline")
@@ -185,7 +185,7 @@ class Folder:
         self.sweep()
 
     def sweep(self) -> None:
-        """Delete what earlier results and stopped runs left behind, which may hold prints."""
+        """Delete what earlier results and stopped runs left behind, which may hold embeddings."""
         files = self._manifest()["files"].values()
         patterns = [*(f"{kind}-*.npz" for kind in ARRAY_KINDS), f"{SCRATCH}*"]
         for path in [path for pattern in patterns for path in self.path.glob(pattern)]:

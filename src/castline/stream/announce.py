@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from castline.decide.gaze import wrap
 from castline.models.detections import box_overlap
+from castline.spatial.gaze import wrap
 from castline.stream.event import MAX_REACH_SECONDS, Box, Event
 
 # A speaker is reported again on moving this much, so that whatever follows them can keep up.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castline.decide.links import piece_at
+from castline.decide.links import segment_at
 from castline.evidence import TICKS_PER_SECOND
 from castline.result import Person
 from castline.stream.guess import Guess
@@ -15,7 +15,7 @@ from castline.stream.roster import FACE, VOICE, Known, Profile, Roster
 BEGIN_CHANCE, GO_ON_CHANCE = 0.67, 0.42
 # Doubt is waited out for this long, as an event may still reach back to the turn's start.
 PATIENCE_TICKS = 9
-# By now a stretch has become a piece, if it ever will.
+# By now a stretch has become a segment, if it ever will.
 SETTLED_TICKS = 6 * TICKS_PER_SECOND
 # The log-odds that a stranger who has just been speaking is the stranger who speaks now.
 SAME_NEWCOMER = 2.0
@@ -83,14 +83,14 @@ class Chooser:
     def _owner(self, newcomer: _Newcomer) -> Known | None:
         if not newcomer.profiles[VOICE].weight:
             return None if newcomer.track is None else self._roster.owner(FACE, newcomer.track)
-        pieces = self._memory.pieces
-        piece = int(piece_at(pieces, np.array([newcomer.last_tick]))[0])
-        return self._roster.owner(VOICE, int(pieces.start[piece])) if piece >= 0 else None
+        segments = self._memory.segments
+        segment = int(segment_at(segments, np.array([newcomer.last_tick]))[0])
+        return self._roster.owner(VOICE, int(segments.start[segment])) if segment >= 0 else None
 
     def _newcomer(self, guess: Guess) -> _Newcomer:
         stretch, track = guess.stretch, guess.faces.get(None)
         weight = np.array([stretch.weight])
-        odds = self._roster.likeness(VOICE, stretch.print[None], weight, self._newcomers)[0]
+        odds = self._roster.likeness(VOICE, stretch.embedding[None], weight, self._newcomers)[0]
         for n, known in enumerate(self._newcomers):
             if stretch.weight:
                 odds[n] += SAME_NEWCOMER * (known is self._speaker)
@@ -103,6 +103,6 @@ class Chooser:
             self._newcomers.append(newcomer)
         is_stale = stretch.end - newcomer.last_tick > SETTLED_TICKS
         if stretch.weight > newcomer.profiles[VOICE].weight or is_stale:
-            newcomer.profiles[VOICE] = Profile.of(stretch.print[None], weight)
+            newcomer.profiles[VOICE] = Profile.of(stretch.embedding[None], weight)
             newcomer.last_tick = (stretch.start + stretch.end) // 2
         return newcomer

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from castline.decide.gaze import wrap
 from castline.evidence import TICKS_PER_SECOND, Cast
 from castline.models.choose import Choices
 from castline.settings import Settings
+from castline.spatial.gaze import wrap
 from castline.stream.announce import camera_bearing
+from castline.stream.audio import MAX_TICKS, STEP_TICKS, Sound, Stretch
 from castline.stream.choice import Choice, Chooser
-from castline.stream.ears import MAX_TICKS, STEP_TICKS, Sound, Stretch
 from castline.stream.event import Box, Event
-from castline.stream.eyes import Sight
 from castline.stream.guess import Guesser
 from castline.stream.memory import Memory
 from castline.stream.roster import FACE, VOICE, Roster
+from castline.stream.video import VideoUpdate
 
-# The roster is renewed for each new piece or face, but no sooner and no later than this.
+# The roster is renewed for each new segment or face, but no sooner and no later than this.
 SOONEST_TICKS, LATEST_TICKS = 12, 75
 # A pause this long is silence: the longest whose start an event can still reach back to.
 SILENCE_TICKS = 8
@@ -26,14 +26,14 @@ SILENCE_TICKS = 8
 class Decider:
     def __init__(self, choices: Choices, cast: Cast, settings: Settings, fov: float) -> None:
         self.memory, self._fov = Memory(choices), fov
-        scales = {VOICE: choices["voice print"].scale, FACE: choices["face print"].scale}
+        scales = {VOICE: choices["voice embedding"].scale, FACE: choices["face embedding"].scale}
         self._roster = Roster(cast, scales, settings)
         self._guesser = Guesser(self.memory, self._roster, settings)
         self._chooser = Chooser(self.memory, self._roster)
         self._renewed = self.spoken_to = 0
         self._has_news = False
 
-    def step(self, now: int, sight: Sight, sound: Sound | None, mute: bool) -> Event | None:
+    def step(self, now: int, sight: VideoUpdate, sound: Sound | None, mute: bool) -> Event | None:
         """How things stand at the tick `now`; None where there is nothing to add."""
         self._remember(now, sight, sound)
         stretch = self._guesser.seen_stretch(now) if mute else sound and sound.stretch
@@ -47,16 +47,16 @@ class Decider:
             return Event(time, self.spoken_to / TICKS_PER_SECOND, None, 1 - float(speech))
         return None
 
-    def _remember(self, now: int, sight: Sight, sound: Sound | None) -> None:
+    def _remember(self, now: int, sight: VideoUpdate, sound: Sound | None) -> None:
         memory = self.memory
-        self._has_news |= any(glimpse.number not in memory.tracks for glimpse in sight.glimpses)
+        self._has_news |= any(update.number not in memory.tracks for update in sight.updates)
         memory.forget(now)
         memory.see(sight)
         if sound:
             memory.hear(sound)
-            self._has_news |= bool(sound.pieces)
+            self._has_news |= bool(sound.segments)
         is_due = now - self._renewed >= (SOONEST_TICKS if self._has_news else LATEST_TICKS)
-        if is_due and (memory.tracks or len(memory.pieces)):
+        if is_due and (memory.tracks or len(memory.segments)):
             recalled = memory.recall()
             self._roster.refresh(recalled)
             self._guesser.refresh(recalled)
@@ -64,11 +64,11 @@ class Decider:
             self._renewed, self._has_news = now, False
 
     def _event(self, time: float, choice: Choice, stretch: Stretch) -> Event:
-        # A change that the ear missed is older than the stretch that shows it.
+        # A change that the segmentation missed is older than the stretch that shows it.
         start = stretch.start - STEP_TICKS * (stretch.end - stretch.start >= MAX_TICKS)
         event = Event(time, max(start, 0) / TICKS_PER_SECOND, choice.person, choice.confidence)
         if choice.track is not None:
-            x1, y1, x2, y2 = self.memory.tracks[choice.track].sightings.box[-1].tolist()
+            x1, y1, x2, y2 = self.memory.tracks[choice.track].observations.box[-1].tolist()
             box: Box = (round(x1, 3), round(y1, 3), round(x2, 3), round(y2, 3))
             event = replace(event, box=box, bearing=camera_bearing(box, self._fov))
         directions = self.memory.directions

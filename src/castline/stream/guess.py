@@ -7,26 +7,27 @@ import numpy as np
 from scipy.special import softmax
 
 from castline.columns import Array
-from castline.decide.bearings import bearing_cue
 from castline.decide.heads import head_cue
-from castline.decide.links import face_links, piece_at, screen_odds
+from castline.decide.links import face_links, screen_odds, segment_at
 from castline.decide.lips import lip_odds
-from castline.decide.voice_over import VOICED_OVER, sync_verdicts
-from castline.evidence import TICKS_PER_SECOND, Pieces, Sightings, Tracks
+from castline.decide.voice_over import VOICED_OVER, sync_fit
+from castline.evidence import TICKS_PER_SECOND, Observations, Segments, Tracks
 from castline.settings import Settings
-from castline.stream.ears import DRAFT_TICKS, Stretch
-from castline.stream.memory import Memory, Recollection
+from castline.spatial.bearings import bearing_cue
+from castline.stream.audio import DRAFT_TICKS, Stretch
+from castline.stream.memory import Memory, RecentEvidence
 from castline.stream.roster import FACE, VOICE, Known, Roster
 
 # The numbers here come from a search on drama-dev and composed panels.
 VOICE_TRUST, FACE_TRUST, SCREEN_ODDS = 1.65, 1.1, 2.5
 # The log-odds of a face being any one known person, and more for the one that the memory chose.
 FACE_PRIOR, OWNER_ODDS = -1.0, 2.3
-# The chance that the last speaker goes on: after a long pause, and at least and at most by ear.
+# The chance that the last speaker goes on: after a long pause, and at least and at most by the
+# segmentation.
 GOES_ON, GOES_ON_RANGE = 0.3, (0.2, 0.74)
 # Beside 1 for someone who has just talked at length: anyone else's prior weight, and a stranger's.
 ABSENT, STRANGER = 0.2, 0.11
-# No voice print can speak against someone never yet heard, so out of view they count for less.
+# No voice embedding can speak against someone never yet heard, so out of view they count for less.
 UNHEARD = 0.35
 # The chance that a voice which has no name yet is that of a member who has no voice yet.
 LOOSE_VOICE = 0.15
@@ -58,13 +59,13 @@ class Guesser:
         self._voiced_over: set[int] = set()
         self._compared: tuple[bytes, Array] = (b"", np.empty(0))
 
-    def refresh(self, recalled: Recollection) -> None:
+    def refresh(self, recalled: RecentEvidence) -> None:
         """Follow a new roster. Heads turn slowly, so their cue is renewed only here."""
         self._head_odds, self._compared = {}, (b"", np.empty(0))
-        faces = recalled.evidence.sightings
+        faces = recalled.evidence.observations
         heard = faces[faces.tick > faces.tick.max(initial=0) - SYNC_TICKS]
-        heard = heard[piece_at(recalled.evidence.pieces, heard.tick) >= 0]
-        fit = sync_verdicts(heard, heard.track, len(recalled.numbers))
+        heard = heard[segment_at(recalled.evidence.segments, heard.tick) >= 0]
+        fit = sync_fit(heard, heard.track, len(recalled.numbers))
         self._voiced_over = {recalled.numbers[track] for track in np.flatnonzero(fit < 0)}
         if len(self._memory.in_view) > 1 and "heads" not in self._without:
             odds = head_cue(faces, recalled.evidence.source, look_ahead=False)
@@ -87,7 +88,7 @@ class Guesser:
         people = self._roster.present
         anyone = [*people, None]
         voice = self._roster.likeness(
-            VOICE, stretch.print[None], np.array([stretch.weight]), people
+            VOICE, stretch.embedding[None], np.array([stretch.weight]), people
         )
         odds = np.log(self._prior(stretch, anyone))
         odds[:-1] += _with_loose_voices(VOICE_TRUST * voice[0], people)
@@ -131,8 +132,8 @@ class Guesser:
         if not before:
             return np.asarray(scene)
         last = np.array([before[-1].chances.get(known, 0) for known in anyone])
-        by_ear = np.isfinite(stretch.same) and "flow" not in self._without
-        goes_on = np.clip(stretch.same, *GOES_ON_RANGE) if by_ear else GOES_ON
+        by_segmentation = np.isfinite(stretch.same) and "flow" not in self._without
+        goes_on = np.clip(stretch.same, *GOES_ON_RANGE) if by_segmentation else GOES_ON
         other = scene * (1 - last) + 1e-9
         return np.asarray(goes_on * last + (1 - goes_on * last.sum()) * other / other.sum())
 
@@ -140,9 +141,12 @@ class Guesser:
         """Faces in view x people and a stranger: the chance that the face is theirs."""
         numbers = self._memory.in_view
         tracks = Tracks.join([self._memory.tracks[number].track for number in numbers])
-        # Prints change only with a new view or a new roster, and comparing them is dear.
-        if (views := tracks.print.tobytes()) != self._compared[0]:
-            self._compared = views, self._roster.likeness(FACE, tracks.print, tracks.weight, people)
+        # Embeddings change only with a new view or a new roster, and comparing them is dear.
+        if (views := tracks.embedding.tobytes()) != self._compared[0]:
+            self._compared = (
+                views,
+                self._roster.likeness(FACE, tracks.embedding, tracks.weight, people),
+            )
         odds = FACE_PRIOR + self._compared[1]
         for row, number in enumerate(numbers):
             owner = self._roster.owner(FACE, number)
@@ -155,25 +159,25 @@ class Guesser:
         faces, mute = self._memory.faces(), not stretch.weight
         on_screen = screen_odds(replace(faces, tick=faces.tick - faces.tick.min()))
         odds = FACE_TRUST * self._watched(faces, mute) + SCREEN_ODDS * on_screen
-        span = Pieces(np.array([stretch.start]), np.array([stretch.end]), *np.zeros((4, 1)))
+        span = Segments(np.array([stretch.start]), np.array([stretch.end]), *np.zeros((4, 1)))
         links = face_links(span, faces, odds, round(self._memory.offset_ticks))
         return np.bincount(links.second, links.ratio, len(self._memory.in_view))
 
-    def _watched(self, faces: Sightings, mute: bool) -> Array:
+    def _watched(self, faces: Observations, mute: bool) -> Array:
         heads = np.array([self._head_odds.get(number, 0) for number in self._memory.in_view])
         over = np.isin(self._memory.in_view, list(self._voiced_over)) & (len(heads) == 1)
         lips = np.where(over[faces.track], VOICED_OVER, lip_odds(faces, mute))
         return np.asarray(heads[faces.track] + lips * ("lips" not in self._without))
 
     def _direction_odds(self, stretch: Stretch, people: list[Known]) -> Array:
-        pieces, directions = self._memory.pieces, self._memory.directions
+        segments, directions = self._memory.segments, self._memory.directions
         if not len(directions) or not people or "direction" in self._without:
             return np.zeros(len(people))
-        owners = [self._roster.owner(VOICE, start) for start in pieces.start.tolist()]
+        owners = [self._roster.owner(VOICE, start) for start in segments.start.tolist()]
         chances = np.array(
             [[known is owner for known in people] for owner in [*owners, None]], float
         )
-        starts, ends = np.r_[pieces.start, stretch.start], np.r_[pieces.end, stretch.end]
+        starts, ends = np.r_[segments.start, stretch.start], np.r_[segments.end, stretch.end]
         cue = bearing_cue(directions, starts / TICKS_PER_SECOND, ends / TICKS_PER_SECOND, chances)
         return np.asarray(cue[-1])
 

@@ -1,4 +1,4 @@
-"""The people of a live run. Each decision renews their prints, never their numbers."""
+"""The people of a live run. Each decision renews their embeddings, never their numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,11 +9,11 @@ from castline.columns import Array, unit
 from castline.decide.build import PHOTO_WORTH, RECORDING_WORTH
 from castline.decide.decide import decide
 from castline.decide.people import free_numbers
-from castline.decide.prints import calibrated, log_ratio, reliability, steadied
-from castline.evidence import TICKS_PER_SECOND, Cast, Pieces, PrintScale, Samples, Tracks
+from castline.evidence import TICKS_PER_SECOND, Calibration, Cast, Samples, Segments, Tracks
 from castline.result import Person, Result
+from castline.scoring.calibration import calibrated, log_ratio, reliability, wccn
 from castline.settings import Settings
-from castline.stream.memory import Recollection
+from castline.stream.memory import RecentEvidence
 
 KINDS = VOICE, FACE = "voice", "face"
 # What has left the memory counts for no more than this, so that an early mistake fades.
@@ -26,14 +26,14 @@ MAX_STRANGERS = 200
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Prints of one kind times their weights, summed."""
+    """Embeddings of one kind times their weights, summed."""
 
     total: Array = field(default_factory=lambda: np.zeros(1, np.float32))
     weight: float = 0.0
 
     @classmethod
-    def of(cls, prints: Array, weights: Array) -> "Profile":
-        return cls(weights @ prints, float(weights.sum())) if len(weights) else cls()
+    def of(cls, embeddings: Array, weights: Array) -> "Profile":
+        return cls(weights @ embeddings, float(weights.sum())) if len(weights) else cls()
 
     def __add__(self, other: "Profile") -> "Profile":
         return Profile(self.total + other.total, self.weight + other.weight)
@@ -67,7 +67,7 @@ class Known:
 
 
 class Roster:
-    def __init__(self, cast: Cast, scales: dict[str, PrintScale], settings: Settings) -> None:
+    def __init__(self, cast: Cast, scales: dict[str, Calibration], settings: Settings) -> None:
         self._cast, self._settings = cast, settings
         self._usual, self._scales = scales, scales
         self._scatter: Array = np.empty((0, 0))
@@ -83,40 +83,42 @@ class Roster:
         return Person(next(self._numbers), named=False)
 
     def owner(self, kind: str, key: int) -> Known | None:
-        """Who has the piece that starts at a tick, or the track of a number."""
+        """Who has the segment that starts at a tick, or the track of a number."""
         return self._held[kind][key][0] if key in self._held[kind] else None
 
-    def likeness(self, kind: str, prints: Array, weights: Array, people: Sequence[Known]) -> Array:
-        """Prints x people: the log-likelihood ratio of being the same person."""
+    def likeness(
+        self, kind: str, embeddings: Array, weights: Array, people: Sequence[Known]
+    ) -> Array:
+        """Embeddings x people: the log-likelihood ratio of being the same person."""
         ratios = np.zeros((len(weights), len(people)))
         columns = [n for n, known in enumerate(people) if known.profiles[kind].weight]
         if columns and weights.any() and kind not in self._settings.without:
             profiles, scale = [people[n].profiles[kind] for n in columns], self._scales[kind]
-            both = unit(np.array([*prints, *(profile.total for profile in profiles)]))
-            both = steadied(both, self._scatter) if kind == FACE else both
+            both = unit(np.array([*embeddings, *(profile.total for profile in profiles)]))
+            both = wccn(both, self._scatter) if kind == FACE else both
             theirs = reliability(np.array([profile.weight for profile in profiles]), scale)
             trust = reliability(weights, scale)[:, None] * theirs
-            cosines = both[: len(prints)] @ both[len(prints) :].T
+            cosines = both[: len(embeddings)] @ both[len(embeddings) :].T
             ratios[:, columns] = log_ratio(cosines, trust, scale)
         return ratios
 
-    def refresh(self, recalled: Recollection) -> None:
+    def refresh(self, recalled: RecentEvidence) -> None:
         evidence = recalled.evidence
-        pieces, tracks = evidence.pieces, evidence.tracks
-        keys = {VOICE: (pieces.start + recalled.first).tolist(), FACE: recalled.numbers}
+        segments, tracks = evidence.segments, evidence.tracks
+        keys = {VOICE: (segments.start + recalled.first).tolist(), FACE: recalled.numbers}
         self._keep_what_left(keys)
         self._scatter = evidence.face_scatter
         result = decide(evidence, self._learnt_cast(recalled), self._settings)
         owners = {
-            VOICE: _speakers(result, pieces.start + pieces.end),
+            VOICE: _speakers(result, segments.start + segments.end),
             FACE: np.full(len(tracks), -1),
         }
         owners[FACE][result.faces.track] = result.faces.person
-        tables: dict[str, Pieces | Tracks] = {VOICE: pieces, FACE: tracks}
+        tables: dict[str, Segments | Tracks] = {VOICE: segments, FACE: tracks}
 
         owns = [
             {
-                k: Profile.of(t.print[owners[k] == n], t.weight[owners[k] == n])
+                k: Profile.of(t.embedding[owners[k] == n], t.weight[owners[k] == n])
                 for k, t in tables.items()
             }
             for n in range(len(result.people))
@@ -129,15 +131,19 @@ class Roster:
             found[known] = _added(found.get(known, _blank()), own)
             people.append(known)
         for kind, table in tables.items():
-            rows = zip(keys[kind], owners[kind], table.print, table.weight.tolist(), strict=True)
+            rows = zip(
+                keys[kind], owners[kind], table.embedding, table.weight.tolist(), strict=True
+            )
             self._held[kind] = {
-                key: (people[owner], Profile(weight * own_print, weight))
-                for key, owner, own_print, weight in rows
+                key: (people[owner], Profile(weight * own_embedding, weight))
+                for key, owner, own_embedding, weight in rows
                 if owner >= 0
             }
         self._renew(found)
-        pairs = np.flatnonzero((np.diff(owners[VOICE]) != 0) & (pieces.voices[1:] == 1))
-        voice = calibrated(self._usual[VOICE], pieces.print, pieces.weight, np.c_[pairs, pairs + 1])
+        pairs = np.flatnonzero((np.diff(owners[VOICE]) != 0) & (segments.voices[1:] == 1))
+        voice = calibrated(
+            self._usual[VOICE], segments.embedding, segments.weight, np.c_[pairs, pairs + 1]
+        )
         self._scales = self._usual | {VOICE: voice}
 
     def _keep_what_left(self, keys: dict[str, list[int]]) -> None:
@@ -146,7 +152,7 @@ class Roster:
                 known, profile = held[key]
                 known.kept[kind] = (known.kept[kind] + profile).within(MAX_KEPT[kind])
 
-    def _learnt_cast(self, recalled: Recollection) -> Cast:
+    def _learnt_cast(self, recalled: RecentEvidence) -> Cast:
         """The cast, with what the run has taught of its members as further samples."""
 
         def with_kept(samples: Samples, kind: str) -> Samples:
@@ -174,9 +180,9 @@ class Roster:
         odds = np.zeros((len(owns), len(people)))
         for kind in KINDS:
             rows = [n for n, own in enumerate(owns) if own[kind].weight]
-            prints = np.array([owns[n][kind].total for n in rows])
+            embeddings = np.array([owns[n][kind].total for n in rows])
             weights = np.array([owns[n][kind].weight for n in rows])
-            odds[rows] += self.likeness(kind, prints, weights, people)
+            odds[rows] += self.likeness(kind, embeddings, weights, people)
         return odds
 
     def _renew(self, found: dict[Known, Profiles]) -> None:
@@ -185,7 +191,7 @@ class Roster:
             known.profiles = _added(known.kept, found.get(known, _blank()))
             for kind, (samples, worth) in given.items():
                 own = samples[samples.name == name]
-                known.profiles[kind] += Profile.of(own.print, worth * own.weight)
+                known.profiles[kind] += Profile.of(own.embedding, worth * own.weight)
         here = [known for known in self._strangers if known in found]
         for known in here:
             known.profiles = _added(known.kept, found[known])
@@ -209,7 +215,7 @@ def _seniority(known: Known) -> float:
 
 
 def _speakers(result: Result, twice_middles: Array) -> Array:
-    """Each piece's place among the people; -1 where it is nobody's, or two people's."""
+    """Each segment's place among the people; -1 where it is nobody's, or two people's."""
     seconds = twice_middles / 2 / TICKS_PER_SECOND
     owner, voices = np.full(len(seconds), -1), np.zeros(len(seconds), int)
     for turn in result.turns:

@@ -8,24 +8,24 @@ from typing import Any, overload
 
 import av
 
+from castline.cast.enrolment import read_cast
+from castline.cast.folder import cast_files
 from castline.decide.heads import VIEW_DEGREES
 from castline.errors import InputError
 from castline.evidence import Directions
 from castline.media.container import display_size, timestamp
-from castline.media.directions import read_directions
 from castline.media.microphones import Layout, read_layout
 from castline.media.pictures import Picture
 from castline.models.choose import choose_models
-from castline.perceive.cast import read_cast
 from castline.progress import Progress, silent
 from castline.settings import Casts, Settings, cast_folders, check_one_of
-from castline.store.cast_folder import cast_files
 from castline.store.outputs import check_output
 from castline.stream.event import Event
 from castline.stream.feed import Arrival, arrivals
 from castline.stream.record import recorded
 from castline.stream.session import Session
 from castline.stream.sources import LiveSource, find_source
+from castline.tables.directions import read_directions
 
 log = logging.getLogger("castline")
 

@@ -7,6 +7,7 @@ import av
 import numpy as np
 
 from castline.columns import Array
+from castline.cores import one_thread
 from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND, Cast, Directions
 from castline.media.container import MAX_SIDE_PIXELS
@@ -19,12 +20,11 @@ from castline.perceive.directions import Locator
 from castline.perceive.ticks import tick_of
 from castline.settings import Settings
 from castline.stream.announce import Announcer
+from castline.stream.audio import STEP_TICKS, AudioStream
 from castline.stream.decider import Decider
-from castline.stream.ears import STEP_TICKS, Ears
 from castline.stream.event import Event
-from castline.stream.eyes import Eyes
 from castline.stream.pace import Pace
-from castline.threads import one_thread
+from castline.stream.video import VideoStream
 
 # Sound that is this far behind the picture has stopped. Streams interleave within a second.
 MUTE_SECONDS = 1.5
@@ -44,7 +44,11 @@ class Session:
         realtime: bool,
         origin: float | None = None,
     ) -> None:
-        self._eyes, self._ears, self._mixer = Eyes(choices), Ears(choices), Mixer()
+        self._video_stream, self._audio_stream, self._mixer = (
+            VideoStream(choices),
+            AudioStream(choices),
+            Mixer(),
+        )
         self._decider, self._announcer = Decider(choices, cast, settings, fov), Announcer()
         self._locator = layout and Locator(layout)
         self._channels = av.AudioResampler("flt", rate=SAMPLE_RATE)
@@ -56,7 +60,7 @@ class Session:
     @property
     def dropped_seconds(self) -> float:
         """How much of the picture was passed over to keep up."""
-        return self._eyes.dropped_ticks / TICKS_PER_SECOND
+        return self._video_stream.dropped_ticks / TICKS_PER_SECOND
 
     def push_frame(self, rgb: Array, time: float) -> list[Event]:
         """Take height x width x 3 bytes of RGB, shown at `time` seconds on any steady clock."""
@@ -105,7 +109,7 @@ class Session:
         memory = self._decider.memory
         if (memory.source.width, memory.source.height) != (picture.width, picture.height):
             memory.source = replace(memory.source, width=picture.width, height=picture.height)
-        self._eyes.push(picture)
+        self._video_stream.push(picture)
         self.advance(picture.time)
         # Sound sets the beat while there is any, but a late sound must not cost frames.
         ticks = STEP_TICKS if self._is_mute else 2 * STEP_TICKS
@@ -124,10 +128,10 @@ class Session:
         events = []
         for block in self._mixer.push(time, frame):
             for first in range(0, len(block), SAMPLES_PER_TICK):
-                self._ears.push(samples := block[first : first + SAMPLES_PER_TICK])
+                self._audio_stream.push(samples := block[first : first + SAMPLES_PER_TICK])
                 self._heard_to += len(samples) / SAMPLE_RATE
                 is_recent = self._heard_to > time
-                if is_recent and self._ears.waiting_ticks >= STEP_TICKS:
+                if is_recent and self._audio_stream.waiting_ticks >= STEP_TICKS:
                     events += self._step()
         return events
 
@@ -158,7 +162,7 @@ class Session:
             return []
         spoken_to, self._stepped_at = self._decider.spoken_to, self._clock
         with self.pace.timing(), one_thread():
-            sight, sound = self._eyes.look(), self._ears.listen()
+            sight, sound = self._video_stream.look(), self._audio_stream.listen()
             mute = self._is_mute and sound is None
             state = self._decider.step(tick_of(self._clock), sight, sound, mute)
         if state is None:

@@ -9,18 +9,29 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from castline.errors import InputError, MissingExtraError
-from castline.models.cast_model import Calibration
+from castline.papers.hu2015.cast_model import Calibration
+from castline.papers.hu2015.footage import Footage, read_footage
+from castline.papers.hu2015.samples import (
+    MIN_SOUNDS,
+    Samples,
+    choose_cast,
+    gather_faces,
+    gather_sounds,
+)
 from castline.progress import Progress, silent
 from castline.store.outputs import check_output
-from castline.train.footage import Footage, read_footage
-from castline.train.samples import MIN_SOUNDS, Samples, choose_cast, gather_faces, gather_sounds
 
 try:
-    from castline.train.calibrate import calibrate_faces, calibrate_sounds, leniency
-    from castline.train.experiments import Score, check_test_footage, run_experiments, write_report
-    from castline.train.fit import fit_networks
-    from castline.train.matching import KINDS, THIRD, fit_svms
-    from castline.train.model_file import write_model
+    from castline.papers.hu2015.calibrate import calibrate_faces, calibrate_sounds, leniency
+    from castline.papers.hu2015.experiments import (
+        Score,
+        check_test_footage,
+        run_experiments,
+        write_report,
+    )
+    from castline.papers.hu2015.fit import fit_networks
+    from castline.papers.hu2015.matching import KINDS, THIRD, fit_svms
+    from castline.papers.hu2015.model_file import write_model
 except ModuleNotFoundError as error:
     raise MissingExtraError("Training", "train") from error
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from castline.corrections import BY_HAND
-from castline.result import Caption, Passage, Person, Result, Words
+from castline.result import BY_HAND, Caption, Passage, Person, Result, Words
 from castline.words.cutting import MIN_SECONDS, readable
 from castline.words.pace import Pace
 from castline.words.speakers import Heard, shared, unmarked_changes

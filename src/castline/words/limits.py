@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from castline.errors import InputError
-from castline.media.limits import MAX_AT_ONCE, MAX_SECONDS, MAX_SPEAKERS, first_crowd
 from castline.result import Words
+from castline.tables.limits import MAX_AT_ONCE, MAX_SECONDS, MAX_SPEAKERS, first_crowd
 from castline.words.tags import find_parts
 
 # About twenty minutes of speech. Cutting a passage into captions costs more than its length.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from castline.errors import InputError
-from castline.media.text import read_text
 from castline.result import Passage, Words
+from castline.tables.text import read_text
 from castline.words.limits import check_passage, check_words
 from castline.words.markup import ass_passages, tagged_passages
 from castline.words.transcripts import json_passages, table_passages

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from castline.evidence import Cast, Hints
-from castline.media.labels import plain
 from castline.result import Passage, Words
+from castline.tables.labels import plain
 from castline.words.pace import Pace
 
 CUE = "subtitles"

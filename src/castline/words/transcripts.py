@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from castline.errors import InputError
-from castline.media.cells import MAX_NUMBER
-from castline.media.headers import SECONDS, find_header
-from castline.media.tables import MAX_LINE_CHARACTERS, parse_table
 from castline.result import Passage
+from castline.tables.cells import MAX_NUMBER
+from castline.tables.delimited import MAX_LINE_CHARACTERS, parse_table
+from castline.tables.headers import SECONDS, find_header
 from castline.words.joining import rejoined, whole_sentences
 from castline.words.limits import check_passage
 from castline.words.markup import tidy

@@ -1,0 +1,1 @@
+"""The photos and recordings that people are named from."""

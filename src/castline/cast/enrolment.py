@@ -1,0 +1,163 @@
+"""Embeddings from a cast's photos, recordings and clips."""
+
+import logging
+from collections.abc import Mapping
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from castline.columns import Array, unit
+from castline.errors import InputError
+from castline.evidence import Calibration, Cast, Samples
+from castline.media.container import probe
+from castline.media.photos import PHOTO_ENDINGS, read_photo
+from castline.media.pictures import Picture, read_pictures
+from castline.media.sound import load_sound
+from castline.models.choose import Choices
+from castline.models.detections import Detections
+from castline.models.face_finders import load_face_finder
+from castline.models.segmentation import Segmenter
+from castline.models.voice_embeddings import load_voice_embedder
+from castline.perceive.faces import FaceReader
+from castline.perceive.picture import VideoStages
+from castline.perceive.speech import WINDOW_TICKS, Listener
+from castline.perceive.tracks import Face
+from castline.perceive.voices import SegmentCutter
+from castline.progress import Progress, silent
+
+log = logging.getLogger("castline")
+
+MAX_SAMPLE_SECONDS = 30
+# A portrait's face can be too large for the finders, so photos are searched at two sizes.
+PHOTO_ZOOMS = (1.0, 0.45)
+# A face this many times taller than any other is the photo's subject.
+SUBJECT_SIZE = 1.6
+# A clip's subject has at least this share of its talking.
+SUBJECT_SHARE = 0.6
+
+
+def read_cast(
+    files: Mapping[str, list[Path]], choices: Choices, progress: Progress = silent
+) -> Cast:
+    """A file that cannot be used is reported and passed over, unless none can."""
+    reader, problems = SampleReader(choices), []
+    faces: list[Samples] = [Samples.none()]
+    voices: list[Samples] = [Samples.none()]
+    for done, (name, paths) in enumerate(files.items()):
+        progress("Reading the cast", done, len(files))
+        groups = []
+        if not paths:
+            problems.append(f"{name} has no samples in the cast. Add a photo or a recording.")
+        for path in paths:
+            try:
+                face, voice = reader.read(name, path)
+                groups.append((path, face))
+                voices.append(voice)
+            except InputError as error:
+                problems.append(str(error))
+        alone = Samples.join([Samples.none(), *(group for _, group in groups if len(group) == 1)])
+        faces.append(alone)
+        for path, group in groups:
+            if len(group) > 1:
+                faces.append(_pick_out(group, alone, choices["face embedding"].scale))
+                if not len(faces[-1]):
+                    problems.append(f"{path} shows {len(group)} faces. Crop it to {name}'s.")
+    progress("Reading the cast", len(files), len(files))
+    cast = Cast(Samples.join(faces), Samples.join(voices))
+    if problems and not len(cast.faces) + len(cast.voices):
+        raise InputError(problems[0])
+    for problem in problems:
+        log.warning("Passed over: %s", problem)
+    return cast
+
+
+class SampleReader:
+    """Loads each network only when a file needs it."""
+
+    def __init__(self, choices: Choices) -> None:
+        self._choices = choices
+
+    def read(self, name: str, path: Path) -> tuple[Samples, Samples]:
+        """The faces and the voice in one file."""
+        if path.suffix.lower() in PHOTO_ENDINGS:
+            return self._photo(name, path), Samples.none()
+        return self._recording(name, path)
+
+    def _photo(self, name: str, path: Path) -> Samples:
+        """A row for each face that could be the photo's subject."""
+        finder, reader = load_face_finder(self._choices["face finder"]), FaceReader(self._choices)
+        rgb = read_photo(path)
+        # A margin helps the finders with a photo that is cropped to the face.
+        margin = max(rgb.shape) // 8
+        picture = Picture.from_rgb(0, np.pad(rgb, [(margin, margin)] * 2 + [(0, 0)]))
+        found = Detections.join([finder([picture], zoom)[0] for zoom in PHOTO_ZOOMS]).merged()
+        found = found[found.score >= finder.fair]
+        if not len(found):
+            raise InputError(f"{path} shows no face. Use a clearer photo of {name}.")
+        heights = (found.box[:, 3] - found.box[:, 1]) * (found.score >= found.score.max() - 0.15)
+        views = [
+            reader.view(Face(0, 0, picture, found.box[n], found.points[n], found.score[n]), True)
+            for n in np.flatnonzero(heights * SUBJECT_SIZE > heights.max())
+        ]
+        return _samples(name, [view.embedding() for view in views], [view.weight for view in views])
+
+    def _recording(self, name: str, path: Path) -> tuple[Samples, Samples]:
+        """The face and the voice that a clip or a sound file mostly holds."""
+        source = probe(path)
+        face = self._talking_face(name, path) if source.has_picture else Samples.none()
+        voice = self._main_voice(name, path) if source.has_sound else Samples.none()
+        if not len(face) + len(voice):
+            raise InputError(f"{path} has no speech and no one clear face. Use another of {name}.")
+        return face, voice
+
+    def _talking_face(self, name: str, path: Path) -> Samples:
+        watcher = VideoStages(self._choices)
+        for picture in takewhile(lambda p: p.time < MAX_SAMPLE_SECONDS, read_pictures(path)):
+            watcher.push(picture)
+        seen = watcher.flush()
+        talking = np.bincount(
+            seen.observations.track, expit(seen.observations.motion), len(seen.tracks)
+        )
+        rows = _main_rows(
+            seen.tracks.embedding, talking, self._choices["face embedding"].scale.middle
+        )
+        if talking[rows].sum() <= SUBJECT_SHARE * talking.sum():
+            return Samples.none()
+        tracks = seen.tracks[rows]
+        return _samples(name, [unit(tracks.weight @ tracks.embedding)], [tracks.weight.max()])
+
+    def _main_voice(self, name: str, path: Path) -> Samples:
+        speech = self._choices["speech"]
+        listener = Listener(Segmenter(speech.path, speech.device), hop_ticks=WINDOW_TICKS)
+        cutter = SegmentCutter(listener, load_voice_embedder(self._choices["voice embedding"]))
+        heard = [*listener.push(load_sound(path, end=MAX_SAMPLE_SECONDS)), *listener.flush()]
+        segments = [segment for block in heard for segment in cutter.push(block)] + cutter.flush()
+        embeddings, weights = [p.embedding[0] for p in segments], [p.weight[0] for p in segments]
+        samples = _samples(name, embeddings, weights) if segments else Samples.none()
+        # Short segments of one voice differ much, so only those unlike the rest are left out.
+        scale = self._choices["voice embedding"].scale
+        return samples[_main_rows(samples.embedding, samples.weight, scale.different / 2)]
+
+
+def _samples(name: str, embeddings: list[Array], weights: list[float]) -> Samples:
+    return Samples(
+        np.full(len(embeddings), name), np.array(embeddings), np.array(weights, np.float32)
+    )
+
+
+def _main_rows(embeddings: Array, weights: Array, alike_cosine: float) -> Array:
+    """The rows of the person who holds the most weight."""
+    if not len(embeddings):
+        return np.empty(0, int)
+    alike = embeddings @ embeddings.T > alike_cosine
+    return np.flatnonzero(alike[(alike @ weights).argmax()])
+
+
+def _pick_out(group: Samples, known: Samples, scale: Calibration) -> Samples:
+    """The one face of a group photo that matches the person's other photos, if just one does."""
+    if not len(known):
+        return Samples.none()
+    alike = group.embedding @ unit(known.weight @ known.embedding) > scale.middle
+    return group[alike] if alike.sum() == 1 else Samples.none()

@@ -1,0 +1,106 @@
+"""Samples of one person, cut from a video into a cast folder."""
+
+import wave
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from castline.cast.folder import folder_for
+from castline.columns import Array, unit
+from castline.corrections.anchors import Spans, surest_speech
+from castline.corrections.entries import Span
+from castline.corrections.propose import person_named
+from castline.decide.graph import membership
+from castline.errors import InputError
+from castline.evidence import Evidence
+from castline.export.views import best_views, portrait
+from castline.media.pictures import picture_at
+from castline.media.sound import SAMPLE_RATE, load_sound
+from castline.result import Person, Result
+from castline.store.atomic import replacing
+
+# The photos are the ones that the person's card shows, so the user has seen them.
+PHOTOS, PHOTO_PIXELS = 4, 384
+# A track is left out if it is this much less like its person than their best one, as a share of
+# the gap between one person's cosine and strangers'. From the cards of drama-dev.
+ODD_FACE = 0.4
+# A wrong sample would misname people in every later video, so only sure speech is taken.
+TURNS, SURE, MIN_SECONDS = 5, 0.8, 1.0
+PAUSE_SAMPLES = SAMPLE_RATE // 5
+
+
+def photo_rows(result: Result, evidence: Evidence) -> dict[int, list[int]]:
+    """Each person's best views, leaving out tracks that do not look like the rest of theirs."""
+    tracks, scale = evidence.tracks, evidence.face_scale
+    person = np.full(len(tracks), -1)
+    person[result.faces.track] = result.faces.person
+    sums = membership(person, len(result.people) + 1).T @ (
+        tracks.embedding * tracks.weight[:, None]
+    )
+    likeness = np.einsum("nd,nd->n", tracks.embedding, unit(sums)[person])
+    best = np.zeros(len(sums))
+    np.maximum.at(best, person, likeness)
+    alike = likeness >= best[person] - ODD_FACE * (scale.same - scale.different)
+    return best_views(result.faces, PHOTOS, alike)
+
+
+def save_samples(
+    result: Result,
+    evidence: Evidence,
+    name: str,
+    cast: Path,
+    sound_track: int | None,
+    without_photos: Collection[int],
+) -> list[Path]:
+    """Saving again replaces this video's earlier samples, and touches no others."""
+    person, source, faces = person_named(result, name), result.source, result.faces
+    if not person.named:
+        raise InputError(f"{person.name} has no name yet. Rename them first.")
+    folder, mark = folder_for(cast, person.name), f"castline-{source.fingerprint[:8]}"
+    rows = photo_rows(result, evidence).get(result.people.index(person), [])
+    rows = [row for number, row in enumerate(rows, 1) if number not in without_photos]
+    spans = _sure_speech(result, person) if source.has_sound else []
+    if not rows and not spans:
+        raise InputError(
+            f"{person.name} is never seen, and never surely heard for a second. "
+            "Confirm one of their turns first."
+        )
+    written = []
+    for number, row in enumerate(rows, 1):
+        picture = picture_at(source.path, float(faces[row : row + 1].time[0]))
+        written.append(folder / f"{mark}-face-{number}.jpg")
+        with replacing(written[-1]) as scratch:
+            Image.fromarray(portrait(picture, faces.box[row], PHOTO_PIXELS)).save(
+                scratch, quality=92
+            )
+    if spans:
+        # In one recording, a turn that is someone else's is outvoted when the cast is read.
+        parts = [
+            np.pad(load_sound(source.path, *span, sound_track), PAUSE_SAMPLES) for span in spans
+        ]
+        written.append(folder / f"{mark}-voice.wav")
+        _write_wave(written[-1], np.concatenate(parts))
+    for stale in set(folder.glob(f"{mark}-*")) - set(written):
+        stale.unlink()
+    return written
+
+
+def _sure_speech(result: Result, person: Person) -> list[Span]:
+    everyone = Spans(result.turns)
+    sure = [
+        turn
+        for turn in result.turns
+        if turn.person == person
+        and turn.confidence >= SURE
+        and turn.duration >= MIN_SECONDS
+        and len(everyone.speakers([(turn.start, turn.end)])) == 1
+    ]
+    return surest_speech(sure, TURNS).get(person.name, [])
+
+
+def _write_wave(path: Path, samples: Array) -> None:
+    with replacing(path) as scratch, wave.open(str(scratch), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples.clip(-1, 1) * np.iinfo(np.int16).max).astype("<i2").tobytes())

@@ -1,0 +1,59 @@
+"""What a run of corrections comes to, with everyone under their latest name."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from castline.corrections.entries import Anchor, Claim, Correction, FaceClaim
+from castline.decide.people import NUMBERED
+from castline.evidence import NOBODY
+
+
+class Constraints:
+    def __init__(self, corrections: Iterable[Correction]) -> None:
+        self.anchors: list[Anchor] = []
+        self.held: set[str] = set()
+        """The people whose anchors bind. The others' anchors only keep their numbers in place."""
+        self.claims: list[Claim] = []
+        self.faces: list[FaceClaim] = []
+        self.renamed: dict[str, str] = {}
+        """What each name from the cast or the subtitles has become."""
+        self.last_number = 0
+        self._typed: set[str] = set()
+        for correction in corrections:
+            self._add(correction)
+
+    @property
+    def known(self) -> set[str]:
+        return self.held | {anchor.name for anchor in self.anchors}
+
+    def _add(self, correction: Correction) -> None:
+        fresh = {anchor.name for anchor in correction.anchors}
+        self.anchors = [a for a in self.anchors if a.name not in fresh] + list(correction.anchors)
+        claimed = {claim.name for claim in correction.claims}
+        claimed |= {face.name for face in correction.faces}
+        given = claimed | {new for _, new in correction.renames}
+        self._typed |= given - self.known
+        self.held |= {*correction.holds, *claimed} - {NOBODY}
+        for old, new in correction.renames:
+            self._rename(old, new)
+        self.claims += correction.claims
+        self.faces += correction.faces
+        self.last_number = max(self.last_number, last_number(fresh | given))
+
+    def _rename(self, old: str, new: str) -> None:
+        def now(name: str) -> str:
+            return new if name == old else name
+
+        self.anchors = [replace(a, name=new) if a.name == old else a for a in self.anchors]
+        self.held = set(map(now, self.held))
+        self.claims = [claim.renamed(now) for claim in self.claims]
+        self.faces = [replace(face, name=now(face.name)) for face in self.faces]
+        self.renamed = {first: now(name) for first, name in self.renamed.items()}
+        # A name that the user typed and took back may yet be someone else's in a later cast.
+        if old not in self._typed and not NUMBERED.fullmatch(old):
+            self.renamed.setdefault(old, new)
+
+
+def last_number(names: Iterable[str]) -> int:
+    """The highest number among names such as "Speaker 2"."""
+    return max((int(name.split()[-1]) for name in names if NUMBERED.fullmatch(name)), default=0)

@@ -1,0 +1,211 @@
+"""A saved result that takes corrections, and keeps up with those made elsewhere."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from castline.corrections.entries import Correction, Entry, History, Span, Spot
+from castline.corrections.log import Log
+from castline.errors import InputError, explain
+from castline.result import Caption, Result
+from castline.store.folder import MANIFEST, WORDS, Folder, Inputs
+
+# The decision's imports are slow, and most commands only read a result.
+if TYPE_CHECKING:
+    from castline.corrections.changes import Outcome
+    from castline.corrections.grounds import Grounds
+    from castline.corrections.propose import Proposer, Speech
+
+log = logging.getLogger("castline")
+
+
+class Correctable:
+    """The log is the truth: each correction is on disk there before its method returns.
+
+    The saved result says how many of the log's entries it reflects, and is made again if that is
+    not all of them.
+    """
+
+    def __init__(self, folder: Folder, result: Result, inputs: Inputs) -> None:
+        self.folder = folder
+        self.result = result
+        self.inputs = inputs
+        self.history = History()
+        self.autosave = True
+        """False leaves the result to `save`, so that a correction only waits for the log."""
+        self._unsaved = False
+        self._stamps: tuple[object, object] = (None, None)
+        self._grounds: Grounds | None = None
+
+    @classmethod
+    def open(cls, folder: Folder) -> Self:
+        stamp = _stamp(folder.path / MANIFEST)
+        opened = cls(folder, *folder.load_result())
+        opened._stamps = (stamp, None)
+        opened.refresh()
+        return opened
+
+    def rename(self, old: str, new: str | None) -> Outcome:
+        """Give a person a name, or with None take it away."""
+        return self._correct(lambda propose: propose.rename(old, new))
+
+    def merge(self, name: str, into: str) -> Outcome:
+        """Make two people one, who keeps the name `into`."""
+        return self._correct(lambda propose: propose.merge(name, into))
+
+    def split(self, turns: Sequence[Speech], name: str | None = None) -> Outcome:
+        """Make a new person of some turns; those like them follow."""
+        return self._correct(lambda propose: propose.split(turns, name))
+
+    def reassign(self, turn: Speech | list[Speech], name: str | None) -> Outcome:
+        """Give a turn to a person, to a new name, or with None to nobody.
+
+        `turn` is a `Turn`, a second inside one, a `(start, end)` pair, or a list of these.
+        """
+        turns = turn if isinstance(turn, list) else [turn]
+        return self._correct(lambda propose: propose.reassign(turns, name))
+
+    def reassign_face(self, time: float, point: Span, name: str | None) -> Outcome:
+        """Give the track of the face at `(x, y)`, in fractions of the picture, to a person."""
+        return self._correct(lambda propose: propose.reassign_face(Spot(time, *point), name))
+
+    def move(self, turn: Speech, start: float, end: float) -> Outcome:
+        """Set a turn's edges. It takes what it grows into from its neighbours."""
+        return self._correct(lambda propose: propose.move(turn, start, end))
+
+    def reword(self, caption: Caption | float, text: str) -> Outcome:
+        """Replace the words of a caption, or of the one shown at a second. No text removes it."""
+        return self._correct(lambda propose: propose.reword(caption, text))
+
+    def undo(self) -> Outcome:
+        with self.locked():
+            if not self.history.done:
+                raise InputError("There is no correction to undo.")
+            return self._enter("undo", self.history.done[-1])
+
+    def redo(self) -> Outcome:
+        with self.locked():
+            if not self.history.undone:
+                raise InputError("There is no correction to redo.")
+            return self._enter("redo", self.history.undone[-1])
+
+    @property
+    def log(self) -> Log:
+        return Log(self.folder.path, self.result.source.fingerprint)
+
+    @property
+    def revision(self) -> str:
+        """Changes with every correction and every new analysis."""
+        return f"{self.inputs.cast}:{self.inputs.corrections}"
+
+    def grounds(self) -> Grounds:
+        from castline.corrections.grounds import Grounds
+
+        if self._grounds is None:
+            evidence = self.folder.load_evidence(self.inputs.evidence)
+            cast, words = self.folder.load_cast(self.inputs.cast), self.folder.load_words()
+            if self.result.captions and not words.passages:
+                raise InputError(
+                    f"{self.folder.path / WORDS} is missing. Run `castline analyze` again, with "
+                    "--subtitles or --transcribe if you want captions."
+                )
+            self._grounds = Grounds(replace(evidence, source=self.result.source), cast, words)
+        return self._grounds
+
+    def refresh(self) -> None:
+        """Take in what other programs have done to the folder, which may be read-only or busy."""
+        if self._catch_up():
+            with suppress(OSError), self.folder.lock.acquire(blocking=False):
+                self._catch_up()
+                self._save()
+
+    def save(self) -> None:
+        """The log already holds every correction, so a failure here is only a notice."""
+        try:
+            if self._unsaved:
+                with self.locked():
+                    self._save()
+        except (InputError, OSError) as error:
+            log.warning(
+                "Your corrections are kept, but search will not see them until the analysis can "
+                "be saved. %s",
+                explain(error),
+            )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Nobody else writes inside this block, and the result is up to date."""
+        with self.folder.held():
+            if self._catch_up():
+                self.save()
+            yield
+
+    def _catch_up(self) -> bool:
+        """Whether the result was behind the log, and had to be decided again."""
+        if behind := not self._reread():
+            self._take(self._decided(self.history), self.history)
+        return behind
+
+    def _reread(self) -> bool:
+        """Whether the result then reflects the whole log."""
+        manifest = _stamp(self.folder.path / MANIFEST)
+        if manifest != self._stamps[0]:
+            self.result, inputs = self.folder.load_result()
+            if inputs.cast != self.inputs.cast:
+                self._grounds = None
+            self.inputs, self._unsaved = inputs, False
+        stamps = (manifest, _stamp(self.log.path))
+        if stamps != self._stamps:
+            self.history, self._stamps = self.log.read(self.inputs.corrections), stamps
+        return self.inputs.corrections == self.history.entries
+
+    def _correct(self, propose: Callable[[Proposer], Correction]) -> Outcome:
+        from castline.corrections.constraints import Constraints
+        from castline.corrections.propose import Proposer
+
+        with self.locked():
+            correction = propose(Proposer(self.result, Constraints(self.history.done)))
+            return self._enter(correction, correction)
+
+    def _enter(self, entry: Entry, step: Correction) -> Outcome:
+        from castline.corrections.changes import outcome
+        from castline.corrections.grounds import quickly
+
+        before, history = self.result, self.history.after(entry)
+        after = quickly(before, entry, step) or self._decided(history)
+        self.log.append(entry)
+        self._take(after, history)
+        self._stamps = (self._stamps[0], _stamp(self.log.path))
+        if self.autosave:
+            self.save()
+        return outcome(entry, step, before, after)
+
+    def _decided(self, history: History) -> Result:
+        if self.inputs.settings.method != "default":
+            log.warning("A correction decides this analysis afresh, with the default method.")
+            settings = replace(self.inputs.settings, method="default")
+            self.inputs = replace(self.inputs, settings=settings)
+        return self.grounds().decide(self.inputs.settings, history)
+
+    def _take(self, result: Result, history: History) -> None:
+        self.result, self.history, self._unsaved = result, history, True
+        self.inputs = replace(self.inputs, corrections=history.entries)
+
+    def _save(self) -> None:
+        if self._unsaved:
+            self.folder.save_result(self.result, self.inputs)
+            self._stamps = (_stamp(self.folder.path / MANIFEST), self._stamps[1])
+            self._unsaved = False
+
+
+def _stamp(path: Path) -> object:
+    """Differs whenever the file does."""
+    if not path.exists():
+        return ()
+    state = path.stat()
+    return state.st_ino, state.st_size, state.st_mtime_ns

@@ -1,0 +1,123 @@
+"""What a user changed. It is tied to times and face positions, so it outlives the evidence."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[float, float]
+"""A start and an end, in seconds."""
+Other = tuple[float, float, str]
+"""A span, and who else speaks in it."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """The middle of a face at one moment, in fractions of the picture."""
+
+    time: float
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """Who a name stood for when the user saw it."""
+
+    name: str
+    speech: tuple[Span, ...] = ()
+    """The person's surest speech, surest first."""
+    face: Spot | None = None
+    """Where they were seen, if they never speak."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`name` speaks in this span, and `was` does not. Either may be nobody."""
+
+    start: float
+    end: float
+    name: str
+    was: str
+    shared: tuple[Other, ...] = ()
+    """Those who speak at the same time, and keep their turns."""
+    teaches: bool = True
+    """False where the claim says nothing about the voice, as with a trimmed edge."""
+
+    @property
+    def alone(self) -> list[Span]:
+        return without((self.start, self.end), [other[:2] for other in self.shared])
+
+    def renamed(self, now: Callable[[str], str]) -> "Claim":
+        shared = tuple((start, end, now(name)) for start, end, name in self.shared)
+        return Claim(self.start, self.end, now(self.name), now(self.was), shared, self.teaches)
+
+
+@dataclass(frozen=True)
+class FaceClaim:
+    """The track that passes through a spot has this name."""
+
+    spot: Spot
+    name: str
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The words of the caption that was shown in this span."""
+
+    start: float
+    end: float
+    text: str
+    was: str
+
+
+@dataclass(frozen=True)
+class Correction:
+    """One step of undo."""
+
+    summary: str
+    anchors: tuple[Anchor, ...] = ()
+    holds: tuple[str, ...] = ()
+    """The people whom the user has vouched for by this step: their anchors bind from now on."""
+    renames: tuple[tuple[str, str], ...] = ()
+    """Old and new names. A new name that someone already has merges the two."""
+    claims: tuple[Claim, ...] = ()
+    faces: tuple[FaceClaim, ...] = ()
+    wordings: tuple[Wording, ...] = ()
+
+    @property
+    def teaches(self) -> bool:
+        """Whether the decision has to run again."""
+        merges = any(new in self.holds for _, new in self.renames)
+        return bool(merges or self.claims or self.faces)
+
+
+Entry = Correction | Literal["undo", "redo"]
+
+
+@dataclass(frozen=True)
+class History:
+    """What a log's entries come to."""
+
+    done: tuple[Correction, ...] = ()
+    undone: tuple[Correction, ...] = ()
+    """What can be redone, the next one last."""
+    entries: int = 0
+
+    def after(self, entry: Entry) -> "History":
+        done, undone = self.done, self.undone
+        if isinstance(entry, Correction):
+            done, undone = (*done, entry), ()
+        elif entry == "undo":
+            done, undone = done[:-1], undone + done[-1:]
+        else:
+            done, undone = done + undone[-1:], undone[:-1]
+        return History(done, undone, self.entries + 1)
+
+
+def without(span: Span, holes: Iterable[Span]) -> list[Span]:
+    """The parts of a span that lie in none of the holes."""
+    (start, end), parts = span, []
+    for first, last in sorted(hole for hole in holes if hole[0] < span[1] and hole[1] > span[0]):
+        parts.append((start, first))
+        start = max(start, last)
+    return [(first, last) for first, last in [*parts, (start, end)] if last > first]

@@ -1,0 +1,96 @@
+"""Who has each segment of speech and each face, how sure that is, and what each cue said."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from castline.columns import Array
+from castline.decide.build import Layout
+from castline.decide.clustering import node_odds
+from castline.decide.graph import membership, places
+from castline.decide.merging import name_prior
+from castline.evidence import Segments
+
+# These come from drama-dev and composed panels.
+# In an overlap, the log-odds in favour of whoever speaks just before or after it.
+NEIGHBOUR_ODDS, NEIGHBOUR_TICKS = 3.0, 50
+# Cues overlap in what they know, so their sum is softened before it is read as a chance.
+TEMPERATURE = 1.8
+
+
+@dataclass(frozen=True, eq=False)
+class Posteriors:
+    """The columns are candidates: people who speak or have a name. The rows are segments."""
+
+    candidates: Array
+    cues: dict[str, Array]
+    odds: Array
+    speakers: Array
+    """True for the one or two candidates who have each segment."""
+    track_chances: Array
+    """Tracks x candidates."""
+    name_chances: Array
+    """For each candidate, the chance that their name is right; NaN if they have none."""
+
+    @property
+    def chances(self) -> Array:
+        """The chance that each candidate speaks in each segment."""
+        chances = _with_stranger(self.odds)
+        # The fewer segments an unnamed speaker has, the more they are that very stranger.
+        newness = np.isnan(self.name_chances) / self.speakers.sum(axis=0).clip(1)
+        chances += self.speakers * newness * (1 - chances.sum(axis=1, keepdims=True))
+        # Two speakers in an overlap are not rivals.
+        shared = self.speakers * (self.speakers.sum(axis=1, keepdims=True) > 1)
+        others = (shared * chances).sum(axis=1, keepdims=True) - chances
+        return np.where(shared, chances / (1 - others).clip(1e-6), chances).clip(0, 1)
+
+
+def find_posteriors(layout: Layout, labels: Array, segments: Segments) -> Posteriors:
+    people = layout.graph.nodes.summed(membership(labels))
+    rows = np.arange(len(segments))
+    is_pinned = layout.pinned[rows] != rows
+    single = (segments.voices == 1) | is_pinned | (segments.voices > 1).all()
+    speaks = np.bincount(labels[rows][single], minlength=len(people))
+    candidates = np.flatnonzero((speaks > 0) | (people.names > 0))
+    place = places(candidates, labels)
+    members = membership(place, len(candidates))
+    cues = node_odds(layout.graph, place, people[candidates])
+    cues |= {cue: (links @ members).toarray() for cue, links in layout.cues.items()}
+    every = np.sum(list(cues.values()), axis=0)
+
+    names = np.arange(layout.tracks.stop, len(labels))
+    name_chances = np.full(len(candidates), np.nan)
+    name_odds = every[names, place[names]] - cues["scene"][names, place[names]]
+    is_users = np.isin(names, layout.pinned[: layout.tracks.stop])
+    name_chances[place[names]] = np.where(is_users, 1, expit(name_odds + name_prior(people)))
+
+    odds, speakers = every[rows], np.zeros((len(rows), len(candidates)), bool)
+    speakers[rows[single], place[rows][single]] = True
+    if len(overlaps := rows[~single]):
+        odds[overlaps] += NEIGHBOUR_ODDS * _neighbours(segments, speakers, rows[single], overlaps)
+        heard = np.where(speakers.any(axis=0), odds[overlaps], -np.inf)
+        two = np.argsort(-heard, axis=1)[:, :2]
+        speakers[overlaps[:, None], two] = np.take_along_axis(heard, two, 1) > 0
+        speakers[overlaps, two[:, 0]] = True
+    cues = {cue: said[rows] for cue, said in cues.items() if said[rows].any()}
+    track_chances = _with_stranger(every[layout.tracks])
+    return Posteriors(candidates, cues, odds, speakers, track_chances, name_chances)
+
+
+def _with_stranger(odds: Array) -> Array:
+    """Chances that leave room for someone who is none of the candidates."""
+    return np.asarray(softmax(np.pad(odds, ((0, 0), (0, 1))) / TEMPERATURE, axis=1)[:, :-1])
+
+
+def _neighbours(segments: Segments, speakers: Array, single: Array, overlaps: Array) -> Array:
+    """For each overlap, the people who speak alone just before and just after it."""
+    near = np.zeros((len(overlaps), speakers.shape[1]), bool)
+    for side in (-1, 0):
+        other = single.take(np.searchsorted(single, overlaps) + side, mode="clip")
+        gap = np.maximum(
+            segments.start[other] - segments.end[overlaps],
+            segments.start[overlaps] - segments.end[other],
+        )
+        near |= speakers[other] & (gap < NEIGHBOUR_TICKS)[:, None]
+    return near

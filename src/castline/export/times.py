@@ -1,8 +1,0 @@
-"""Seconds as the exports write them."""
-
-
-def stamp(seconds: float, digits: int = 3, point: str = ".", hour_digits: int = 2) -> str:
-    """Such as 01:02:03.450."""
-    whole, fraction = divmod(round(max(seconds, 0) * 10**digits), 10**digits)
-    clock = f"{whole // 3600:0{hour_digits}}:{whole // 60 % 60:02}:{whole % 60:02}"
-    return f"{clock}{point}{fraction:0{digits}}" if digits else clock

@@ -1,0 +1,70 @@
+"""A cast model as one more cue: what it says of each track's name and each segment of speech's."""
+
+import numpy as np
+
+from castline.columns import Array, spread
+from castline.evidence import TICKS_PER_SECOND, Evidence, Hints
+from castline.papers.hu2015.cast_model import CastModel
+from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
+from castline.papers.hu2015.face_crops import face_crops, middle
+from castline.progress import Progress, silent
+
+CUE = "cast model"
+STEP = "Asking the cast model"
+VIEW_TICKS, MAX_VIEWS = 5, 16
+# A member can look unlike all of their training footage, and a stranger much like a member.
+RATIO_RANGE = (-2.0, 4.0)
+BATCH_SOUNDS = 1024
+
+
+def cast_model_hints(
+    model: CastModel,
+    evidence: Evidence,
+    sound_track: int | None = None,
+    progress: Progress = silent,
+) -> Hints:
+    """Log-likelihood ratios for and against every name, of each track and segment by itself."""
+    return Hints.join(
+        [_of_tracks(model, evidence, progress), _of_speech(model, evidence, sound_track)]
+    )
+
+
+def _of_tracks(model: CastModel, evidence: Evidence, progress: Progress) -> Hints:
+    observations, count = evidence.observations, len(evidence.tracks)
+    if not count:
+        return Hints.none()
+    edges = np.searchsorted(observations.track, np.arange(count + 1))
+    lengths = np.diff(edges)
+    views = (lengths // VIEW_TICKS).clip(1, MAX_VIEWS)
+    view, track = spread(np.zeros(count, int), views)
+    rows = edges[track] + ((view + 0.5) / views[track] * lengths[track]).astype(int)
+    seen = observations[rows[np.argsort(observations.tick[rows], kind="stable")]]
+    crops = face_crops(evidence.source.path, seen.tick / TICKS_PER_SECOND, seen.box, STEP, progress)
+    chances = np.zeros((count, len(model.names)))
+    np.add.at(chances, seen.track, np.concatenate([model.see(middle(batch)) for batch in crops]))
+    ratios = model.face.log_ratio(chances / views[:, None]).clip(*RATIO_RANGE)
+    starts, ends = observations.tick[edges[:-1]], observations.tick[edges[1:] - 1] + 1
+    return _hints(
+        model, starts / TICKS_PER_SECOND, ends / TICKS_PER_SECOND, np.arange(count), ratios
+    )
+
+
+def _of_speech(model: CastModel, evidence: Evidence, sound_track: int | None) -> Hints:
+    segments = evidence.segments[(evidence.segments.voices == 1) & (evidence.segments.weight > 0)]
+    if not len(segments):
+        return Hints.none()
+    starts, ends = segments.start / TICKS_PER_SECOND, segments.end / TICKS_PER_SECOND
+    cepstra = read_cepstra(evidence.source.path, sound_track)
+    sounds = sound_figures(cepstra, (starts + ends) / 2, starts, ends)
+    batches = np.array_split(sounds, len(sounds) // BATCH_SOUNDS + 1)
+    ratios = model.voice.log_ratio(np.concatenate([model.hear(batch) for batch in batches]))
+    # The calibration is for sounds of about a second; shorter ones say less.
+    ratios = ratios.clip(*RATIO_RANGE) * (ends - starts).clip(max=1)[:, None]
+    return _hints(model, starts, ends, np.full(len(segments), -1), ratios)
+
+
+def _hints(model: CastModel, starts: Array, ends: Array, tracks: Array, ratios: Array) -> Hints:
+    """`ratios` is rows x names."""
+    row, name = np.indices(ratios.shape).reshape(2, -1)
+    names = np.array(model.names)[name]
+    return Hints(np.full(len(row), CUE), names, starts[row], ends[row], tracks[row], ratios.ravel())

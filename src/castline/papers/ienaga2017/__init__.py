@@ -1,0 +1,1 @@
+"""Who speaks in a group, by the classifiers of Ienaga, Ozasa and Saito (2017)."""

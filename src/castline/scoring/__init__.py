@@ -1,0 +1,1 @@
+"""Comparing people by their face and voice embeddings."""

@@ -1,0 +1,1 @@
+"""Who speaks, from where heads point and where sound comes from."""

@@ -1,0 +1,104 @@
+"""The sound's stages: settled segments for the memory, and a draft of what is being said now."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from castline.columns import Array, runs
+from castline.evidence import TICKS_PER_SECOND, Activity, Segments
+from castline.models.choose import Choices
+from castline.models.lips import SOUND_CONTEXT_TICKS, LipListener
+from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
+from castline.models.voice_embeddings import load_voice_embedder
+from castline.perceive.speech import Heard, Listener
+from castline.perceive.voices import CHANGE_CHANCE, SPEECH_CHANCE, SegmentCutter
+
+STEP_TICKS = 4
+# The window's length sets the cost of a step. Ticks are a draft until they are this old.
+WINDOW_TICKS, DRAFT_TICKS = 100, 32
+# A pause this long may hide a change of speaker; a shorter stretch than this has no embedding.
+PAUSE_TICKS, MIN_TICKS = 4, 3
+# The segmentation misses most changes with no pause until too late, so an embedding must be short
+# to catch them.
+MAX_TICKS = 10
+# A stretch is compared by the segmentation with the speech in this many ticks before it.
+BEFORE_TICKS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """The last moments of speech, since any pause or change of speaker."""
+
+    start: int
+    end: int
+    embedding: Array
+    weight: float
+    """Seconds of voice behind the embedding."""
+    same: float
+    """The segmentation's chance that its speaker also spoke just before; NaN if nobody did."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    """The ticks up to `end`. They replace what an earlier sound said of those ticks."""
+
+    end: int
+    activity: Activity
+    lips: Array
+    segments: list[Segments]
+    stretch: Stretch | None
+
+
+class AudioStream:
+    def __init__(self, choices: Choices) -> None:
+        segmenter = Segmenter(choices["speech"].path, choices["speech"].device)
+        self._listener = Listener(segmenter, 0, WINDOW_TICKS, STEP_TICKS, DRAFT_TICKS)
+        self._embedder = load_voice_embedder(choices["voice embedding"])
+        self._cutter = SegmentCutter(self._listener, self._embedder)
+        self._lip_listener = LipListener(choices["lip sound"].path, choices["lip sound"].device)
+        self._waiting: list[Array] = []
+        self._samples = self._heard_to = 0
+
+    @property
+    def waiting_ticks(self) -> int:
+        return self._samples // SAMPLES_PER_TICK - self._heard_to
+
+    def push(self, samples: Array) -> None:
+        self._waiting.append(samples)
+        self._samples += len(samples)
+
+    def listen(self) -> Sound | None:
+        """None until a step's worth of sound has come."""
+        if self.waiting_ticks < STEP_TICKS:
+            return None
+        self._heard_to += self.waiting_ticks
+        settled, draft = self._listener.catch_up(np.concatenate(self._waiting))
+        self._waiting = []
+        segments = [segment for heard in settled for segment in self._cutter.push(heard)]
+        heard = Heard.join([*settled, draft])[-WINDOW_TICKS:]
+        lips = self._lip_listener(heard.samples.ravel())
+        lips = lips[SOUND_CONTEXT_TICKS if heard.tick[0] else 0 :]
+        activity = Activity(heard.speech, heard.change, heard.samples.std(axis=1))
+        return Sound(self._heard_to, activity, lips, segments, self._stretch(draft))
+
+    def _stretch(self, draft: Heard) -> Stretch | None:
+        spans = runs(draft.speech > SPEECH_CHANCE)
+        if not len(spans) or spans[-1, 1] <= len(draft) - STEP_TICKS:
+            return None
+        end = int(spans[-1, 1])
+        starts = spans[np.r_[True, spans[1:, 0] - spans[:-1, 1] >= PAUSE_TICKS], 0]
+        change = draft.change[:end]
+        changes = np.flatnonzero(
+            (change > CHANGE_CHANCE) & (change == maximum_filter1d(change, 2 * PAUSE_TICKS + 1))
+        )
+        start = int(max([starts[-1], *changes[changes <= end - MIN_TICKS]]))
+        if end - start < MIN_TICKS:
+            return None
+        own = draft[max(start, end - MAX_TICKS) : end]
+        span = (int(own.tick[0]), int(own.tick[-1]) + 1)
+        same = 1.0
+        if end - start <= MAX_TICKS:
+            same = self._listener.same_speaker((span[0] - BEFORE_TICKS, span[0]), span)
+        seconds = float(own.speech.sum()) / TICKS_PER_SECOND
+        return Stretch(*span, self._embedder(own.samples.ravel()), seconds, same)
