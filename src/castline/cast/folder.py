@@ -3,7 +3,6 @@
 import filecmp
 import re
 import shutil
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, count
@@ -11,15 +10,12 @@ from pathlib import Path
 
 from castline.errors import InputError
 from castline.store.atomic import flush, scratch_for
+from castline.tables.labels import tidy_name
 
 # What file managers and editors leave beside people's files.
 CLUTTER_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 CLUTTER_ENDINGS = {".txt", ".md", ".json", ".xmp", ".aae"}
 UNFIT_FOR_FOLDER = re.compile(r"^\.|[/\\\x00-\x1f]|^[A-Za-z]:")
-
-
-def tidy_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def is_clutter(path: Path) -> bool:

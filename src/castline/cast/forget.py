@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from castline.analysis import Analysis, load
-from castline.cast.folder import remove_person, tidy_name
+from castline.cast.folder import remove_person
 from castline.corrections.anchors import spot_of
 from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Correction, Entry, FaceClaim
@@ -19,6 +19,7 @@ from castline.evidence import TICKS_PER_SECOND, Cast, Evidence
 from castline.result import Result
 from castline.search.index import INDEX
 from castline.store.folder import MANIFEST, is_analysis
+from castline.tables.labels import tidy_name
 
 log = logging.getLogger("castline")
 

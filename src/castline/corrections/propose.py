@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import category
 
-from castline.cast.folder import tidy_name
 from castline.corrections.anchors import Spans, anchors_of, row_at, spot_of
 from castline.corrections.constraints import Constraints, last_number
 from castline.corrections.entries import (
@@ -22,6 +21,7 @@ from castline.corrections.overrides import SLIVER_SECONDS
 from castline.errors import InputError
 from castline.evidence import NOBODY
 from castline.result import Caption, Person, Result, Turn
+from castline.tables.labels import tidy_name
 from castline.timecode import clock
 
 MAX_NAME_LENGTH, MAX_CAPTION_LENGTH = 100, 2000

@@ -8,10 +8,10 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import InputError
-from castline.metrics.subject import choose_recording
 from castline.store.atomic import replacing
 from castline.tables.cells import Table
 from castline.tables.delimited import read_table
+from castline.tables.labels import choose_recording
 from castline.tables.turns import is_turn_table
 
 TIME, BOX = "frame_timestamp", tuple(f"entity_box_{side}" for side in ("x1", "y1", "x2", "y2"))

@@ -13,16 +13,10 @@ from castline.errors import InputError
 from castline.metrics.diarization import Errors, jaccard_errors, speech_errors
 from castline.metrics.naming import Confusion, Naming, PersonScore
 from castline.metrics.picture import confusion_svg
-from castline.metrics.subject import (
-    Subject,
-    choose_recording,
-    find_recording,
-    listed,
-    result_of,
-)
+from castline.metrics.subject import Subject, result_of
 from castline.metrics.timeline import NO_SPANS, cropped, in_milliseconds, merged, unnamed
 from castline.store.atomic import write_text
-from castline.tables.labels import plain
+from castline.tables.labels import choose_recording, find_recording, listed, plain
 from castline.tables.limits import MAX_SECONDS
 from castline.tables.rttm import Spans, read_uem
 from castline.tables.turns import read_turns

@@ -11,11 +11,10 @@ from castline.columns import Array, Columns
 from castline.errors import InputError
 from castline.evidence import Directions
 from castline.media.container import MAX_HOURS
-from castline.metrics.subject import find_recording
 from castline.spatial.gaze import STEPS_PER_SECOND
 from castline.tables.cells import Table
 from castline.tables.directions import SPARSE_SECONDS, UNIX_SECONDS
-from castline.tables.labels import plain
+from castline.tables.labels import find_recording, plain
 from castline.tables.limits import MAX_SECONDS
 from castline.tables.turns import read_turns
 

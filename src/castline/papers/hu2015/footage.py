@@ -10,9 +10,8 @@ from castline.columns import Array, Columns, spread
 from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND, Source
 from castline.media.container import probe
-from castline.metrics.subject import find_recording
 from castline.tables.delimited import read_table
-from castline.tables.labels import UNSURE_LABELS, plain
+from castline.tables.labels import UNSURE_LABELS, find_recording, plain
 from castline.tables.rttm import Spans, read_rttm
 
 BOX = ("x1", "y1", "x2", "y2")
