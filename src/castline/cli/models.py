@@ -19,14 +19,11 @@ def models(
     model_set: ModelSetOption = "auto",
 ) -> None:
     """List the models with their licences, and fetch them ahead."""
-    from castline.models.catalog import ROLES, Model
-    from castline.models.choose import held_in, try_fetch
-    from castline.models.download import cache_folder, local_path
+    from castline.models.catalog import OPTIONAL, ROLES
+    from castline.models.choose import held_in, is_here, obtain
+    from castline.models.download import cache_folder
 
-    def is_here(model: Model) -> bool:
-        return bool(held_in(models, model)) or local_path(model).exists()
-
-    rows, lacking = [], []
+    rows, causes, lacking = [], [], []
     with progress_bars() as progress:
         for role, (preferred, light) in ROLES.items():
             sets = (
@@ -34,15 +31,21 @@ def models(
             )
             wanted = [m for m in sets if model_set == "auto" or sets[m] in (model_set, "both")]
             for model in wanted:
-                if download and not held_in(models, model):
-                    try_fetch(model, progress)
-                state = "ready" if is_here(model) else "unreachable" if download else "not fetched"
+                try:
+                    if download and not held_in(models, model):
+                        obtain(model, progress)
+                    state = "ready" if is_here(models, model) else "not fetched"
+                except ModelError as error:
+                    state = "unreachable"
+                    causes.append(str(error))
                 rows.append(
                     [role, sets[model], model.name, model.licence, state, str(model.source)]
                 )
-            if not any(map(is_here, wanted)):
-                lacking.append(wanted[-1].name)
+            if role not in OPTIONAL and not any(is_here(models, model) for model in wanted):
+                lacking.append(role)
     show_table(["Role", "Set", "Model", "Licence", "State", "Source"], rows)
-    print(f"\nDownloads are kept in {cache_folder()}")
+    print("", *causes, f"Downloads are kept in {cache_folder()}", sep="\n")
     if download and lacking:
-        raise ModelError(f"{', '.join(lacking)} could not be had. Check the network and try again.")
+        raise ModelError(
+            f"No model could be had for: {', '.join(lacking)}. Check the network and try again."
+        )

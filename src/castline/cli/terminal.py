@@ -64,4 +64,4 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(Text(title))
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 400).embedding(table)
+    Console(width=None if sys.stdout.isatty() else 400).print(table)

@@ -1,5 +1,7 @@
 """The demo's portraits and voices: in the public domain, or trained on recordings that are."""
 
+from functools import partial
+
 from castline.models.catalog import Hub, Model, Wheel
 
 ASTRONAUT = Model(
@@ -19,11 +21,10 @@ ADMIRAL = Model(
 def _piper(name: str, network: str, settings: str) -> tuple[Model, Model]:
     region, speaker, quality = name.split("-")
     file = f"en/{region}/{speaker}/{quality}/{name}.onnx"
+    hub = partial(Hub, "rhasspy/piper-voices", revision="787e2bde51f316fdd6727dbe37b765f37c766413")
     return (
-        Model(f"the Piper voice {speaker}", Hub("rhasspy/piper-voices", file), "MIT", network),
-        Model(
-            f"settings for {speaker}", Hub("rhasspy/piper-voices", f"{file}.json"), "MIT", settings
-        ),
+        Model(f"the Piper voice {speaker}", hub(file), "MIT", network),
+        Model(f"settings for {speaker}", hub(f"{file}.json"), "MIT", settings),
     )
 
 

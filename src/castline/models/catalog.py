@@ -11,6 +11,7 @@ class Hub:
 
     repository: str
     file: str
+    revision: str
 
     def __str__(self) -> str:
         return f"huggingface.co/{self.repository}"
@@ -22,6 +23,8 @@ class Wheel:
 
     requirement: str
     file: str
+    url: str = ""
+    """Where the makers also publish the file, for when the wheel is gone."""
 
     def __str__(self) -> str:
         return f"the {self.requirement} wheel"
@@ -52,37 +55,52 @@ class Model:
         return self.source.file.rpartition("/")[2]
 
 
+def _mediapipe(module: str, file: str, generation: int) -> Wheel:
+    """Wheels after 0.10.21 hold no models. The address is the one in MediaPipe's own build."""
+    url = f"https://storage.googleapis.com/mediapipe-assets/{file}?generation={generation}"
+    return Wheel("mediapipe<=0.10.21", f"mediapipe/modules/{module}/{file}", url)
+
+
 # The scales were fitted on drama-dev; the preferred models' with stand-ins of the same interface.
 SEGMENTATION = Model(
     "pyannote segmentation 3.0",
-    Hub("onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx"),
+    Hub(
+        "onnx-community/pyannote-segmentation-3.0",
+        "onnx/model.onnx",
+        "733a93b6473d019a773298e08cefa686894b1854",
+    ),
     "MIT",
     "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
 )
 YUNET = Model(
     "YuNet",
-    Hub("opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"),
+    Hub(
+        "opencv/face_detection_yunet",
+        "face_detection_yunet_2023mar.onnx",
+        "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+    ),
     "MIT",
     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 )
 BLAZEFACE = Model(
     "BlazeFace",
-    Wheel(
-        "mediapipe==0.10.21",
-        "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite",
-    ),
+    _mediapipe("face_detection", "face_detection_full_range_sparse.tflite", 1674261618323821),
     "Apache-2.0",
     "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
 )
 FACE_MESH = Model(
     "MediaPipe face mesh",
-    Wheel("mediapipe==0.10.21", "mediapipe/modules/face_landmark/face_landmark.tflite"),
+    _mediapipe("face_landmark", "face_landmark.tflite", 1676316347980492),
     "Apache-2.0",
     "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
 )
 SFACE = Model(
     "SFace",
-    Hub("opencv/face_recognition_sface", "face_recognition_sface_2021dec.onnx"),
+    Hub(
+        "opencv/face_recognition_sface",
+        "face_recognition_sface_2021dec.onnx",
+        "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
+    ),
     "Apache-2.0",
     "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
     alias="face.onnx",
@@ -99,6 +117,7 @@ CAMPLUS = Model(
     Hub(
         "csukuangfj/speaker-embedding-models",
         "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+        "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     ),
     "Apache-2.0",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
@@ -125,3 +144,5 @@ ROLES: dict[str, tuple[Model, Model]] = {
     "lip sound": (LIP_SOUND, LIP_SOUND),
 }
 """Each role's preferred model and light model."""
+OPTIONAL = {"head pose": "Head angles will be rough, and pitch will be 0."}
+"""The roles that castline can do without, and what is then lost."""

@@ -2,19 +2,24 @@
 
 import errno
 import logging
+import os
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from castline.errors import ModelError
 from castline.evidence import Calibration
-from castline.models.catalog import ROLES, Model
-from castline.models.download import fetch, local_path, sha256
+from castline.models.catalog import OPTIONAL, ROLES, Hub, Model
+from castline.models.download import NoAnswerError, cache_folder, fetch, local_path, sha256
 from castline.models.runtime import providers
 from castline.progress import Progress, silent
 from castline.settings import Device, Settings
 
 log = logging.getLogger("castline")
+
+SLOW_SECONDS, PAUSE_SECONDS = 2.5, 3600
 
 
 @dataclass(frozen=True)
@@ -39,28 +44,35 @@ Choices = dict[str, Choice]
 
 
 def choose_models(
-    settings: Settings, progress: Progress = silent, roles: Iterable[str] = ROLES
+    settings: Settings, progress: Progress = silent, roles: Iterable[str] | None = None
 ) -> Choices:
+    """A model for each role. A role of `OPTIONAL` may be left out, unless `roles` names it."""
     providers(settings.device)
-    choices, missed = {}, []
-    for role in roles:
+    choices, notices = {}, []
+    for role in roles or ROLES:
         preferred, light = ROLES[role]
-        model = light if settings.model_set == "light" else preferred
-        path = held_in(settings.models, model)
-        if path is None and settings.model_set == "auto" and preferred != light:
-            if local_path(preferred).exists() or not _unreachable_mark(preferred).exists():
-                path = try_fetch(preferred, progress)
-            if path is None:
-                missed.append(preferred.name)
-                model, path = light, held_in(settings.models, light)
-        path = path or fetch(model, progress)
-        choices[role] = Choice(model, path, sha256(path), settings.device)
-    if missed:
-        log.warning(
-            "Using the light models in place of %s, which could not be downloaded. "
-            "`castline models` tries again.",
-            ", ".join(missed),
-        )
+        orders = {"auto": [preferred, light], "preferred": [preferred], "light": [light, preferred]}
+        candidates, causes = list(dict.fromkeys(orders[settings.model_set])), []
+        optional = role in OPTIONAL and not roles
+        for model in candidates:
+            spare = any(is_here(settings.models, other) for other in candidates if other != model)
+            try:
+                path = held_in(settings.models, model) or obtain(model, progress, optional or spare)
+            except ModelError as error:
+                causes.append(str(error))
+                continue
+            choices[role] = Choice(model, path, sha256(path), settings.device)
+            notices += [f"{cause} Using {model.name} instead." for cause in causes]
+            break
+        else:
+            if not optional:
+                raise ModelError(
+                    f"{' '.join(causes)} Run `castline models` when online, or put "
+                    f"{candidates[0].file_name} in a folder and pass it as --models."
+                )
+            notices.append(f"{causes[0]} {OPTIONAL[role]}")
+    if notices:
+        log.warning("%s Later runs ask again; `castline models` does so now.", " ".join(notices))
     return choices
 
 
@@ -71,18 +83,47 @@ def held_in(folder: str | Path | None, model: Model) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def _unreachable_mark(model: Model) -> Path:
-    """While this file exists, only `castline models` asks the network for the model."""
-    return local_path(model).with_name("unreachable")
+def is_here(folder: str | Path | None, model: Model) -> bool:
+    return bool(held_in(folder, model)) or local_path(model).exists()
 
 
-def try_fetch(model: Model, progress: Progress) -> Path | None:
+def obtain(model: Model, progress: Progress, dispensable: bool = False) -> Path:
+    """Fetch a model, and keep a note of a failure.
+
+    A `dispensable` model that has failed before is asked for briefly. If that proves slow, it is
+    left alone for an hour, and so is the whole hub if it gave no answer.
+    """
+    note, hub_note = local_path(model).with_name("unreachable"), cache_folder() / "hub-unreachable"
+    brief = dispensable and note.exists()
+    if brief and not local_path(model).exists():
+        for kept in (note, hub_note) if isinstance(model.source, Hub) else (note,):
+            # A note's date is when to ask again.
+            with suppress(OSError):
+                if 0 < kept.stat().st_mtime - time.time() <= PAUSE_SECONDS:
+                    cause = kept.read_text("utf-8")
+                    raise ModelError(cause if kept == note else f"{model.name}: {cause}")
+    began = time.monotonic()
     try:
-        return fetch(model, progress)
-    except ModelError:
-        _unreachable_mark(model).touch()
+        path = fetch(model, progress, patient=not brief)
+    except ModelError as error:
+        pause = PAUSE_SECONDS if brief and time.monotonic() - began > SLOW_SECONDS else 0
+        notes = {note: str(error)}
+        if isinstance(error, NoAnswerError):
+            notes[hub_note] = "the hub gave no answer."
+        for kept, cause in notes.items():
+            kept.write_text(cause, "utf-8")
+            os.utime(kept, (time.time() + pause,) * 2)
+        raise
     except OSError as error:
         # A cache that cannot be written, as in a container's image, serves what it holds.
         if error.errno not in (errno.EROFS, errno.EACCES):
             raise
-    return None
+        raise ModelError(f"{model.name} cannot be saved in {cache_folder()}.") from error
+    with suppress(OSError):
+        note.unlink()
+        log.warning(
+            "%s has now been downloaded. To redo an analysis made without it, run the same "
+            "`castline analyze` or `castline batch` again: names and corrections are kept.",
+            model.name,
+        )
+    return path

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from castline.columns import Array, unit
-from castline.models.runtime import OnnxNetwork
+from castline.models.runtime import OnnxNetwork, mended
 from castline.settings import Device
 
 SIDE = 112
@@ -32,7 +32,7 @@ def alignment(points: Array) -> Array:
 
 class FaceEmbedder:
     def __init__(self, path: Path, device: Device = "cpu") -> None:
-        self._network = OnnxNetwork(path, device)
+        self._network = OnnxNetwork(path, device, mended)
 
     def __call__(self, faces: Array) -> Array:
         """An embedding for each aligned RGB face, n x 112 x 112 x 3."""

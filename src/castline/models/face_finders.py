@@ -11,7 +11,7 @@ from castline.columns import Array
 from castline.models.catalog import YUNET
 from castline.models.choose import Choice
 from castline.models.detections import Detections
-from castline.models.runtime import OnnxNetwork, from_tflite, unloadable
+from castline.models.runtime import OnnxNetwork, from_tflite
 from castline.settings import Device
 
 
@@ -75,12 +75,9 @@ def _of_any_size(path: Path) -> bytes:
     """The published graph declares one picture of 640x640, though every layer works at any size."""
     import onnx
 
-    try:
-        model = onnx.load_model_from_string(path.read_bytes())
-        sides = model.graph.input[0].type.tensor_type.shape.dim
-        sides[0].dim_param, sides[2].dim_param, sides[3].dim_param = "batch", "height", "width"
-    except Exception as error:
-        raise unloadable(path) from error
+    model = onnx.load_model_from_string(path.read_bytes())
+    sides = model.graph.input[0].type.tensor_type.shape.dim
+    sides[0].dim_param, sides[2].dim_param, sides[3].dim_param = "batch", "height", "width"
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     del model.graph.value_info[:]

@@ -12,7 +12,7 @@ from castline.errors import ModelError
 from castline.models.prepared import Build, prepared
 from castline.settings import Device
 
-CUDA = "CUDAExecutionProvider"
+CUDA, GPU_PACKAGE = "CUDAExecutionProvider", '"onnxruntime-gpu[cuda,cudnn]"'
 BATCH: dict[Device, int] = {"cpu": 1, "cuda": 8}
 """Items to a call. A CPU gains nothing from more; a GPU's batch is held to few waiting frames."""
 
@@ -27,8 +27,9 @@ def providers(device: Device) -> list[Any]:
     if CUDA not in onnxruntime.get_available_providers():
         raise ModelError(
             "--device cuda needs ONNX Runtime's GPU build. Run: "
-            "pip uninstall onnxruntime && pip install onnxruntime-gpu"
+            f"pip uninstall onnxruntime && pip install {GPU_PACKAGE}"
         )
+    onnxruntime.preload_dlls()  # Finds the CUDA libraries that pip installed.
     # Full precision keeps the CPU's results; a search for each new input size would cost more
     # than it saves.
     options = {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}
@@ -49,7 +50,8 @@ def open_session(
         raise unloadable(path) from error
     if device == "cuda" and CUDA not in session.get_providers():
         raise ModelError(
-            "ONNX Runtime could not start CUDA. Check the driver, or use --device cpu."
+            "ONNX Runtime could not start CUDA: it lacks the CUDA libraries or an NVIDIA driver. "
+            f"Run `pip install {GPU_PACKAGE}` and check `nvidia-smi`, or use --device cpu."
         )
     return session
 
@@ -58,7 +60,11 @@ def open_session(
 def _shared_session(
     path: Path, build: Build | None, device: Device, _changed_at: int
 ) -> onnxruntime.InferenceSession:
-    return open_session(path, prepared(path, build) if build else None, device)
+    try:
+        graph = prepared(path, build) if build else None
+    except Exception as error:  # A file that is no such network can fail in any way.
+        raise unloadable(path) from error
+    return open_session(path, graph, device)
 
 
 class OnnxNetwork:
@@ -87,7 +93,24 @@ class OnnxNetwork:
 def from_tflite(path: Path) -> bytes:
     from castline.models.tflite_graph import tflite_graph  # Slow to import, and needed once.
 
-    try:
-        return tflite_graph(path)
-    except Exception as error:  # A file that is no such network can fail in any way.
-        raise unloadable(path) from error
+    return tflite_graph(path)
+
+
+def mended(path: Path) -> bytes:
+    """An ONNX file, without two traits of published exports that ONNX Runtime handles badly."""
+    import onnx
+
+    model = onnx.load(path, format="protobuf")
+    # Weights that are also listed as inputs, as SFace's are, cannot be folded.
+    weights = {tensor.name for tensor in model.graph.initializer}
+    for listed in [each for each in model.graph.input if each.name in weights]:
+        model.graph.input.remove(listed)
+    model.ir_version = max(model.ir_version, 4)
+    # Before 1.29, ONNX Runtime counts a last window's overhang as padding, which spoils CAM++.
+    for node in model.graph.node:
+        given = {attribute.name: attribute for attribute in node.attribute}
+        padded = "pads" in given and any(given["pads"].ints)
+        padded |= "auto_pad" in given and given["auto_pad"].s.startswith(b"SAME")
+        if node.op_type == "AveragePool" and "count_include_pad" in given and not padded:
+            given["count_include_pad"].i = 0
+    return bytes(model.SerializeToString())

@@ -8,7 +8,7 @@ from castline.columns import Array, unit
 from castline.models.catalog import RESEMBLYZER
 from castline.models.choose import Choice
 from castline.models.resemblyzer_graph import resemblyzer_graph
-from castline.models.runtime import OnnxNetwork
+from castline.models.runtime import OnnxNetwork, mended
 from castline.models.spectra import kaldi_filter_banks, slaney_mel_power
 from castline.settings import Device
 
@@ -18,7 +18,7 @@ class CamPlus:
     MIN_FRAMES = 60
 
     def __init__(self, path: Path, device: Device = "cpu") -> None:
-        self._network = OnnxNetwork(path, device)
+        self._network = OnnxNetwork(path, device, mended)
 
     def __call__(self, samples: Array) -> Array:
         banks = kaldi_filter_banks(_at_level(samples, 0.1), 80)

@@ -37,9 +37,9 @@ class View:
 
 class FaceReader:
     def __init__(self, choices: Choices, pool: InferencePool = ALONE) -> None:
-        embedder, mesh = choices["face embedding"], choices["head pose"]
+        embedder, mesh = choices["face embedding"], choices.get("head pose")
         self._embedder = face_embeddings.FaceEmbedder(embedder.path, embedder.device)
-        self._mesh = head_pose.FaceMesh(mesh.path, mesh.device)
+        self._mesh = head_pose.FaceMesh(mesh.path, mesh.device) if mesh else None
         self._embedding, self._pose = Batcher(self._embeddings, pool), Batcher(self._poses, pool)
 
     def pose(self, face: Face) -> Later[Pose]:
@@ -60,11 +60,14 @@ class FaceReader:
         return self._embedder(np.array(faces))
 
     def _poses(self, faces: list[tuple[Array, float, float]]) -> list[Pose]:
+        rough = [(yaw, 0.0, math.degrees(tilt)) for _, tilt, yaw in faces]
+        if self._mesh is None:
+            return rough
         halves = np.array([pixels for pixels, _, _ in faces])
         meshes = self._mesh(halves.repeat(2, axis=2).repeat(2, axis=1))
         return [
-            head_pose.mesh_pose(vertices, tilt) if presence >= 0 else (yaw, 0.0, math.degrees(tilt))
-            for (_, tilt, yaw), vertices, presence in zip(faces, *meshes, strict=True)
+            head_pose.mesh_pose(vertices, tilt) if presence >= 0 else pose
+            for (_, tilt, _), pose, vertices, presence in zip(faces, rough, *meshes, strict=True)
         ]
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,11 @@ from tokenizers import Tokenizer
 
 from castline.columns import Array
 from castline.errors import InputError, ModelError
-from castline.models.download import cache_folder
+from castline.models.catalog import Hub, Model
+from castline.models.download import cache_folder, download
 from castline.progress import Progress
 
-SIZES = (
-    *("tiny", "base", "small", "medium", "large-v2", "large-v3", "large-v3-turbo"),
-    *("tiny.en", "base.en", "small.en", "medium.en"),
-)
+SIZES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 COPIED = ("tokenizer.json", "preprocessor_config.json")
 FILES = ("config.json", "generation_config.json", *COPIED, "model.safetensors")
 FORMAT = 1
@@ -44,11 +43,11 @@ def whisper_folder(model: str, progress: Progress) -> Path:
         )
     folder = cache_folder() / f"whisper-{name}-v{FORMAT}"
     if not folder.is_dir():
-        step = f"Fetching Whisper {name}"
+        step = f"Preparing Whisper {name}"
         progress(step, 0, None)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-            original = _download(size, Path(scratch, "hub")) if size in SIZES else given
+            original = _download(size, Path(scratch, "hub"), progress) if size in SIZES else given
             _convert(original, Path(scratch, "converted"))
             if not folder.is_dir():
                 Path(scratch, "converted").rename(folder)
@@ -56,18 +55,17 @@ def whisper_folder(model: str, progress: Progress) -> Path:
     return folder
 
 
-def _download(size: str, folder: Path) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    repository = f"openai/whisper-{size}"
-    try:
-        for file in FILES:
-            hf_hub_download(repository, file, local_dir=folder, token=False)
-    except Exception as error:  # The hub client's transport, and so its errors, vary.
-        raise ModelError(
-            f"{repository} could not be had from the hub ({type(error).__name__}). Try again "
-            "when online, or give a folder that holds its files as --whisper."
-        ) from error
+def _download(size: str, folder: Path, progress: Progress) -> Path:
+    folder.mkdir()
+    for file in FILES:
+        source = Hub(f"openai/whisper-{size}", file, SIZES[size]["revision"])
+        model = Model(f"Whisper {size}", source, "Apache-2.0", SIZES[size][file])
+        try:
+            download(model, folder / file, progress)
+        except ModelError as error:
+            raise ModelError(
+                f"{error} Try again when online, or give a folder of its files as --whisper."
+            ) from error
     return folder
 
 

@@ -4,6 +4,7 @@ import cv2
 import kaldi_native_fbank
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
@@ -13,7 +14,7 @@ from castline.media.pictures import Picture
 from castline.models import catalog, download, face_embeddings
 from castline.models.detections import box_overlap
 from castline.models.face_finders import YuNet
-from castline.models.runtime import OnnxNetwork, from_tflite
+from castline.models.runtime import OnnxNetwork, from_tflite, mended, providers
 from castline.models.spectra import kaldi_filter_banks
 from castline.models.voice_embeddings import CamPlus
 from castline.scoring.calibration import log_ratio, reliability
@@ -116,3 +117,37 @@ def test_sound_reaches_campplus_as_its_exporters_give_it(tmp_path):
     banks = np.array([kaldi.get_frame(n) for n in range(kaldi.num_frames_ready)])
     theirs = np.linalg.norm(banks - banks.mean(axis=0), axis=0)
     assert CamPlus(path)(samples) @ unit(theirs - theirs.mean()) > 0.99
+
+
+@pytest.mark.parametrize(("pads", "means", "counted"), [(0, [1, 1], 0), (1, [0.75, 1], 1)])
+def test_pooling_counts_real_padding_alone(tmp_path, pads, means, counted):
+    path = network(
+        tmp_path / "pooling.onnx",
+        f"""pooling (float[1, 1, 6] x) => (float[1, 1, 2] y) {{
+            y = AveragePool <kernel_shape = [4], strides = [4], pads = [{pads}, 0],
+                ceil_mode = 1, count_include_pad = 1> (x)
+        }}""",
+    )
+    (node,) = onnx.load_model_from_string(mended(path)).graph.node
+    assert onnx.helper.get_node_attr_value(node, "count_include_pad") == counted
+    assert OnnxNetwork(path, build=mended)(np.ones((1, 1, 6)))[0].ravel().tolist() == means
+
+
+def test_weights_listed_as_inputs_become_constants(tmp_path):
+    path = network(
+        tmp_path / "listed.onnx",
+        "listed (float[1] x, float[1] w = {3}) => (float[1] y) { y = Mul(x, w) }",
+    )
+    assert onnxruntime.InferenceSession(path).get_overridable_initializers()
+    assert not onnxruntime.InferenceSession(mended(path)).get_overridable_initializers()
+    assert OnnxNetwork(path, build=mended)(np.array([2]))[0] == 6
+
+
+def test_cuda_libraries_from_pip_are_loaded(monkeypatch):
+    loaded = []
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: loaded.append(True))
+    providers("cpu")
+    assert not loaded
+    providers("cuda")
+    assert loaded
