@@ -24,6 +24,7 @@ from panels import compose_panels
 import castline
 from castline.decide.decide import decide
 from castline.decide.lips import lip_odds
+from castline.decide.parameters import load_parameters
 from castline.evidence import Cast, Hints
 from castline.export.formats import export
 from castline.media.container import probe
@@ -63,7 +64,7 @@ class Bench:
 
     def analyze(self, video: Path, models: str, cast=None, **settings):
         settings |= {"models": self.shared / "models", "model_set": models}
-        return castline.analyze(video, cast, output=self.output(video, models), **settings)
+        return castline.analyze(video, cast or [], output=self.output(video, models), **settings)
 
     def evidence(self, video: Path, models: str):
         analysis = self.analyze(video, models)
@@ -208,7 +209,9 @@ class Bench:
 
         evidence = self.evidence(self.drama, "preferred")
         seen, result = evidence.observations, decide(evidence, Cast(), castline.Settings())
-        odds = seen.smoothed(lip_odds(seen), 25)[np.argsort(seen.tick, kind="stable")]
+        odds = seen.smoothed(lip_odds(seen, load_parameters()), 25)[
+            np.argsort(seen.tick, kind="stable")
+        ]
         alone = replace(result, faces=replace(result.faces, speaking=odds))
         mute = replace(
             evidence, activity=no_activity(), observations=replace(seen, sync=seen.sync * np.nan)
@@ -229,7 +232,7 @@ class Bench:
         for models, label in SETS.items():
             analysis = self.analyze(video, models, self.photos)
             evidence = analysis.folder.load_evidence(analysis.inputs.evidence)
-            cast, seen = analysis.folder.load_cast(analysis.inputs.cast), evidence.observations
+            cast, seen = analysis.cast, evidence.observations
             people = true_people(analysis.faces, faces)
             sync = seen.sync.copy()
             for track, name in people.items():

@@ -27,7 +27,7 @@ from pathlib import Path
 import numpy as np
 
 import castline
-from castline.batch import matching as likeness
+from castline.batch import matching
 from castline.batch.links import appearances, find_links, read_profiles
 from castline.batch.run import analyze_archive
 from castline.tables.rttm import read_rttm
@@ -87,7 +87,7 @@ def links(shared: Path, work: Path, models: dict, make=make_archive) -> None:
     print(f"{len(people)} people in {len(profiles)} videos")
     score(archive.links, people)
     print(f"Under the bar of an archive of {CROWD} people:")
-    likeness.BAR += likeness.CROWD_SLOPE * np.log(CROWD / len(people))
+    matching.BAR += matching.CROWD_SLOPE * np.log(CROWD / len(people))
     score(find_links(profiles), people)
 
 
@@ -137,14 +137,13 @@ def scale(work: Path, videos: int) -> None:
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     import made_up
 
-    from castline.analysis import Analysis
-    from castline.batch.job import FORMAT, Job, Recipe
+    from castline.batch.job import Job, Recipe
     from castline.batch.naming import carry_names, link_archive
-    from castline.batch.profiles import PROFILES, profiles_of
+    from castline.batch.profiles import speakers_of
     from castline.models.choose import choose_models
-    from castline.store.arrays import save_arrays
-    from castline.store.documents import save_document
-    from castline.store.folder import RECEIPT, Folder, Inputs
+    from castline.store.folder import Folder
+    from castline.store.layout import PROFILES, RECEIPT
+    from castline.store.records import save_arrays, save_document
 
     def timed(what: str, step):
         start = time.process_time()
@@ -156,30 +155,34 @@ def scale(work: Path, videos: int) -> None:
     settings, hour = castline.Settings(model_set="light"), made_up.evidence(made_up.series(1))
     for name in ("a", "b"):
         folder = Folder(work / "hours" / f"{name}.castline")
-        folder.claim()
-        folder.save_evidence("evidence-0.npz", hour)
-        inputs = Inputs("evidence-0.npz", folder.save_cast(made_up.cast()), settings)
-        Analysis.decide(folder, inputs, hour, made_up.cast())
-    profiles = timed("Profiles of a one-hour analysis", lambda: profiles_of(folder.path))
+        made_up.analysis(folder.path, hour)
+    profiles = timed("Profiles of a one-hour analysis", lambda: speakers_of(folder.path))
     link_archive(work / "hours", sorted((work / "hours").iterdir()))
     castline.load(folder.path).rename("Speaker 1", "Ada")
-    profiles_of(folder.path)
+    speakers_of(folder.path)
     assert timed("Carrying a name into one", lambda: carry_names(folder.path))
 
     rng, recipe, root = np.random.default_rng(0), Recipe(settings), work / "many"
     digest, ten, truth = recipe.digest(choose_models(settings)), profiles.people[:10], {}
+    pooled = profiles.profiles[:10]
     for n in range(videos):
         names = [f"Regular {k}" for k in rng.choice(videos // 10 + 3, 3, replace=False)]
         names += ["Host", *(f"Guest {n} {k}" for k in range(6))]
         embeddings = {k: np.array([made_up.sample(k, m, rng, 0.45) for m in names]) for k in KINDS}
         job = Job(root / f"{n}.mp4", None, root / f"{n}.mp4.castline", recipe, digest, ())
-        save_arrays(job.analysis / PROFILES, replace(profiles, people=replace(ten, **embeddings)))
+        save_arrays(
+            job.analysis / PROFILES,
+            replace(profiles, people=ten, profiles=replace(pooled, **embeddings)),
+        )
         job.video.touch()
         for file in folder.path.iterdir():
             if file.name != PROFILES and file.suffix != ".jsonl":
                 (job.analysis / file.name).hardlink_to(file)
-        save_document(job.analysis / RECEIPT, FORMAT, job.receipt())
-        truth |= {(job.analysis, k): name for k, name in zip(ten.name, names, strict=True)}
+        save_document(job.analysis / RECEIPT, job.receipt())
+        truth |= {
+            (job.analysis, k): name
+            for k, name in zip([one.name for one in ten], names, strict=True)
+        }
     archive = timed(
         f"A batch of {videos} finished videos", lambda: analyze_archive(root, model_set="light")
     )

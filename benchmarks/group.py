@@ -30,6 +30,7 @@ from castline.evidence import TICKS_PER_SECOND, Directions
 from castline.group import identify, read_group
 from castline.models.detections import box_overlap
 from castline.perceive.directions import survey
+from castline.spatial.attention import shipped_weights
 from castline.spatial.gaze import STEPS_PER_SECOND, heading, wrap
 from castline.store.folder import Folder
 
@@ -143,7 +144,7 @@ def video(options):
     folder = Folder(options.analysis)
     evidence = folder.load_evidence(folder.load_result()[1].evidence)
     seen, cues, speaks = evidence.observations, [], []
-    cue = head_cue(seen, evidence.source)
+    cue = head_cue(seen, evidence.source, shipped_weights())
     for face in pd.read_csv(options.truth).dropna(subset="speaking").itertuples():
         rows = np.flatnonzero(seen.tick == round(face.time * TICKS_PER_SECOND))
         fit = box_overlap(np.array([[face.x1, face.y1, face.x2, face.y2]]), seen.box[rows])[0]

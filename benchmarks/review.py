@@ -25,7 +25,6 @@ from castline.evidence import Cast
 from castline.media.container import probe
 from castline.result import Passage, Words
 from castline.settings import Settings
-from castline.store.folder import Folder, Inputs
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -156,12 +155,7 @@ def long_analysis(hours: float, scratch: Path) -> Analysis:
         Passage(start, start + line.seconds, text.format(n))
         for n, (start, line) in enumerate(zip(starts, lines, strict=True))
     ]
-    folder = Folder(scratch / "long.castline")
-    folder.claim()
-    folder.save_evidence("evidence-0.npz", evidence)
-    folder.save_words(Words(tuple(passages)))
-    inputs = Inputs("evidence-0.npz", folder.save_cast(Cast()), Settings())
-    return Analysis.decide(folder, inputs, evidence, Cast())
+    return made_up.analysis(scratch / "long.castline", evidence, words=Words(tuple(passages)))
 
 
 PAINTED = "new Promise(r => requestAnimationFrame(() => setTimeout(() => r(performance.now()))))"
@@ -189,7 +183,7 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
 
     analysis = long_analysis(options.hours, scratch)
     print(f"{analysis!r}, {len(analysis.faces)} faces, {len(analysis.captions)} captions")
-    evidence = analysis.grounds().evidence
+    evidence = analysis.evidence
     began = np.array([time.perf_counter(), time.process_time()])
     decide(evidence, Cast(), Settings())
     taken = {"the decision alone": [1000 * ([time.perf_counter(), time.process_time()] - began)]}

@@ -17,10 +17,10 @@ import numpy as np
 
 from castline.evidence import TICKS_PER_SECOND, Source
 from castline.result import Caption, Faces, Person, Result, Turn
-from castline.search.index import INDEX
 from castline.search.query import find
 from castline.settings import Settings
-from castline.store.folder import MANIFEST, Folder, Inputs
+from castline.store.folder import Folder, Inputs
+from castline.store.layout import INDEX, MANIFEST
 
 TURNS, TURN_SECONDS, WORDS_A_TURN, VOCABULARY, PEOPLE, CAST = 1000, 3.6, 10, 30_000, 200, 6
 QUERIES = {

@@ -16,9 +16,9 @@ from pathlib import Path
 from accuracy import decoding_seconds, ffmpeg, table, timed
 
 import castline
+from castline.cores import machine_cores
 from castline.decide.decide import decide
 from castline.evidence import Cast
-from castline.settings import machine_cores
 
 SECONDS = 30
 SHAPES = {

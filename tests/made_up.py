@@ -1,11 +1,13 @@
 """Evidence written out by hand, so that the decision is tested with no model loaded."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from castline.analysis import load
 from castline.columns import unit
+from castline.corrections.apply import decide_corrected, with_words
 from castline.evidence import (
     TICKS_PER_SECOND,
     Activity,
@@ -17,9 +19,12 @@ from castline.evidence import (
     Source,
     Tracks,
 )
-from castline.models.catalog import CAMPLUS, SFACE
 from castline.perceive.picture import nothing_seen
 from castline.perceive.voices import NEIGHBOURS, no_segments
+from castline.progress import silent
+from castline.rerun import Run
+from castline.settings import Settings
+from castline.store.folder import Folder
 
 WIDTHS = {"voice": 192, "face": 128}
 SEGMENT_TICKS = 38
@@ -95,8 +100,6 @@ def evidence(lines, sound=True, seed=0):
     return Evidence(
         source=Source("made-up.mp4", "0" * 64, now / TICKS_PER_SECOND, *size, 25.0, sound),
         models={},
-        face_scale=SFACE.scale,
-        voice_scale=CAMPLUS.scale,
         frame_times=np.arange(now if tracks else 0) / TICKS_PER_SECOND,
         cuts=np.array(cuts[:-1] if tracks else [], np.int32),
         observations=Observations.join(observations),
@@ -120,3 +123,20 @@ def series(hours, regulars=8, seed=0):
             lines.append(Line(speaker, seen, rng.uniform(1, 5)))
             seconds += lines[-1].seconds + lines[-1].pause
     return lines
+
+
+def analysis(path, evidence, cast=None, words=None):
+    """What `castline.analyze` does once it has evidence."""
+    run = Run(Folder(path), evidence.source, Settings(), silent)
+    with run.locked() as (folder, erasure):
+        evidence, cast = erasure.of_evidence(evidence), erasure.of_cast(cast or Cast())
+        folder.save_evidence("evidence-000000000000.npz", evidence)
+        recording = evidence.source.fingerprint[:12]
+        if words:
+            folder.save_words(erasure.of_words(replace(words, recording=recording)))
+        words = folder.load_words(recording)
+        history = run.history(evidence, cast, words)
+        result = decide_corrected(evidence, cast, words, Settings(), history.done)
+        result = with_words(result, words, history.done)
+        run.save(result, "evidence-000000000000.npz", cast, evidence.directions, history)
+    return load(path)

@@ -1,6 +1,5 @@
 """An analysis: a saved result, and what can be done with it."""
 
-import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -9,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from castline.cast.folder import files_in
 from castline.corrections.correctable import Correctable
-from castline.corrections.log import Log
 from castline.errors import InputError
-from castline.evidence import Cast, Evidence
 from castline.export import Placement
 from castline.progress import Progress, silent
 from castline.result import Caption, Faces, Person, Result, Turn
-from castline.store.folder import Folder, Inputs
+from castline.store.folder import Folder
+from castline.store.layout import moved_with
 from castline.store.outputs import OverwriteError, check_output
 
 if TYPE_CHECKING:
@@ -27,30 +25,6 @@ WITH_VIDEO = (".html", ".eaf", ".otio", ".edl")
 
 class Analysis(Correctable):
     """Made by `castline.analyze` and `castline.load`."""
-
-    @classmethod
-    def decide(
-        cls,
-        folder: Folder,
-        inputs: Inputs,
-        evidence: Evidence,
-        cast: Cast,
-        ready: Result | None = None,
-    ) -> "Analysis":
-        """Decide and save. The caller holds the folder's lock.
-
-        `ready` is another method's result, to be saved in place of a decision.
-        """
-        from castline.corrections.grounds import Grounds
-
-        grounds = Grounds(evidence, cast, folder.load_words())
-        kept = Log(folder.path, evidence.source.fingerprint)
-        history = folder.load_history(evidence.source.fingerprint)
-        result, history = grounds.decide_anew(inputs.settings, kept, history, ready)
-        analysis = cls(folder, result, inputs)
-        analysis._take(result, history)
-        analysis._save()
-        return analysis
 
     @property
     def path(self) -> Path:
@@ -77,7 +51,7 @@ class Analysis(Correctable):
         from castline.corrections.queue import doubts
 
         claims = [claim for step in self.history.done for claim in step.claims]
-        return doubts(self.result, self.grounds().evidence, claims)
+        return doubts(self.result, self.evidence, claims)
 
     def save_to_cast(
         self, name: str, cast: str | Path, *, without_photos: Collection[int] = ()
@@ -88,8 +62,12 @@ class Analysis(Correctable):
         """
         from castline.cast.samples import save_samples
 
-        evidence, track = self.grounds().evidence, self.inputs.settings.sound_track
-        return save_samples(self._with_video(), evidence, name, Path(cast), track, without_photos)
+        evidence, track = self.evidence, self.inputs.settings.sound_track
+        result, renames = (
+            self._with_video(),
+            [r for step in self.history.done for r in step.renames],
+        )
+        return save_samples(result, evidence, name, Path(cast), track, without_photos, renames)
 
     def export(self, file: str | Path, *, placement: Placement = "speaker") -> Path:
         """Write the result in the format that the file's ending names."""
@@ -99,7 +77,7 @@ class Analysis(Correctable):
         if Path(file).suffix.lower() in WITH_VIDEO:
             with suppress(InputError):  # Each does without, and says so.
                 result = self._with_video()
-        export(result, self.writable(file), placement)
+        export(result, self.writable(file), placement, self.path)
         return Path(file)
 
     def render(
@@ -151,8 +129,7 @@ class Analysis(Correctable):
         """Each where it was, and where it is if it moved with the video."""
         videos, was = [*filter(Path.is_file, self._video_places())], Path(self.result.source.path)
         given = [*map(Path, filter(None, (self.folder.load_words().origin, *self.inputs.given)))]
-        ways = [os.path.relpath(path, was.parent) for path in given if path.anchor == was.anchor]
-        given += [video.parent / way for video in videos for way in ways]
+        given += [now for video in videos for path in given for now in moved_with(path, was, video)]
         samples = [file for cast in given if cast.is_dir() for file in files_in(cast)]
         return [*videos, *given, *samples]
 

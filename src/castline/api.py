@@ -1,4 +1,4 @@
-"""The whole method, top to bottom: perceive once, then decide."""
+"""The whole method, top to bottom: perceive, decide, correct and save."""
 
 import logging
 from dataclasses import replace
@@ -6,23 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from castline.analysis import Analysis
-from castline.cast.enrolment import read_cast
-from castline.cast.folder import cast_files
-from castline.errors import InputError
-from castline.evidence import Cast, Directions, Evidence, Source
+from castline.cast.erasure import Erasure
+from castline.corrections.apply import decide_corrected, with_words
+from castline.errors import DamagedError
+from castline.evidence import Evidence, Source
 from castline.media.container import probe
 from castline.models.choose import Choices, choose_models
-from castline.papers.hu2015.cast_model import CastModel
 from castline.papers.hu2015.frame_naming import name_frames
-from castline.papers.hu2015.hints import cast_model_hints
-from castline.papers.hu2015.weighing import with_cast_model
+from castline.papers.hu2015.hints import cast_model_hints, weighed
 from castline.perceive import run
 from castline.progress import Progress, silent
-from castline.settings import Casts, Settings, cast_folders, check_one_of
-from castline.store.arrays import DamagedError
-from castline.store.folder import Folder, Inputs, evidence_name
-from castline.tables.directions import read_directions
-from castline.words.choose import settle_words
+from castline.rerun import Run
+from castline.settings import Casts, Settings
+from castline.store.folder import Folder, evidence_name
+from castline.store.outputs import note_source
 
 log = logging.getLogger("castline")
 
@@ -34,86 +31,80 @@ def analyze(
     subtitles: str | Path | None = None,
     transcribe: bool | str | Path = False,
     language: str | None = None,
-    cast_embeddings: Cast | None = None,
     cast_model: str | Path | None = None,
     directions: str | Path | None = None,
     microphones: str | Path | None = None,
     output: str | Path | None = None,
     progress: Progress = silent,
-    **settings: Any,
+    **options: Any,
 ) -> Analysis:
     """Find who speaks when, where their face is, and what their name is.
 
-    `cast` is one cast folder or several. The analysis is saved in the folder `output`, by default
-    `VIDEO.castline` beside the video; evidence that is already there is reused. Other keywords are
-    the fields of `Settings`, such as `speakers=3`.
+    An analysis that is already there keeps its evidence, cast, words, directions and corrections,
+    until others are given.
 
-    `subtitles` is a subtitle file or a Whisper transcript. Without one, `transcribe` (True, a size
-    of Whisper such as "base", or a model's folder) hears the words in `language`. `cast_model` is
-    a file from `castline train`. `directions` is a log of sound directions; `microphones` is the
-    layout of the array that recorded the file, from which castline finds them itself.
-    `cast_embeddings` is the cast as already read, for a caller with many videos.
+    Args:
+        video: A video or sound file.
+        cast: One cast folder or several. An empty list drops the cast of an earlier run.
+        subtitles: A subtitle file or a transcript.
+        transcribe: Hear the words with Whisper: True, a size such as "base", or a model's folder.
+        language: The language to transcribe, such as "en". By default it is detected.
+        cast_model: A file from `castline train`.
+        directions: A log of sound directions.
+        microphones: The layout of the array that recorded the file, to find directions from.
+        output: The folder to save in. By default it is `VIDEO.castline`, beside the video.
+        progress: Called with a step's name, the work done and the whole.
+        **options: Fields of `Settings`, such as `speakers=3`.
     """
-    chosen = Settings(**settings)
-    source = probe(video, chosen.sound_track)
-    members = cast_files(cast_folders(cast))
-    trained = CastModel(cast_model) if cast_model else None
-    if chosen.method == "hu2015" and trained is None:
-        raise InputError(
-            "The method hu2015 needs a model from `castline train`. Give --cast-model."
-        )
-    bearings = _directions(source, directions, microphones, chosen.sound_track)
-    choices = choose_models(chosen, progress)
-    known = replace(cast_embeddings or read_cast(members, choices, progress), directions=bearings)
+    settings = Settings(**options)
+    source = probe(video, settings.sound_track)
+    note_source(Path(video))
+    choices = choose_models(settings, progress)
+    job = Run(Folder(output or f"{video}.castline"), source, settings, progress)
+    members, trained = job.cast(cast, cast_model, choices)
+    bearings = job.directions(directions, microphones)
 
-    files = (*cast_folders(cast), cast_model, directions, microphones)
-    given = tuple(str(Path(file).resolve()) for file in files if file)
-
-    folder = Folder(output or f"{video}.castline")
-    folder.claim()
-    with folder.lock:
-        settle_words(
-            folder,
-            source,
-            chosen,
-            progress,
-            subtitles=subtitles,
-            transcribe=transcribe,
-            language=language,
-        )
-        name, evidence = _evidence(folder, source, choices, chosen, progress)
-        by_paper = None
+    with job.locked() as (folder, erasure):
+        words = job.words(subtitles, transcribe, language, erasure)
+        name, evidence = _perceive(folder, source, choices, settings, erasure, progress)
+        evidence = replace(evidence, directions=bearings)
         if trained:
-            hints = cast_model_hints(trained, evidence, chosen.sound_track, progress)
-            known = with_cast_model(evidence, known, hints, chosen)
-            if chosen.method == "hu2015":
-                by_paper = name_frames(trained, evidence, chosen.sound_track, progress)
-        inputs = Inputs(name, folder.save_cast(known), chosen, given=given)
-        analysis = Analysis.decide(folder, inputs, evidence, known, by_paper)
-    for note in analysis.result.notes:
+            hints = cast_model_hints(trained, evidence, settings.sound_track, progress)
+            members = weighed(evidence, members, hints, settings)
+        members = erasure.of_cast(members)
+        history = job.history(evidence, members, words)
+
+        if trained and settings.method == "hu2015":
+            result = name_frames(trained, evidence, settings.sound_track, progress)
+            result = with_words(result, words, ())
+        else:
+            result = job.unchanged(name, members, words) or decide_corrected(
+                evidence, members, words, settings, history.done
+            )
+            result = with_words(result, words, history.done)
+        job.save(result, name, members, bearings, history)
+        analysis = Analysis.open(folder)
+    for note in result.notes:
         log.warning("%s", note)
     return analysis
 
 
-def _directions(
-    source: Source, log_file: str | Path | None, layout: str | Path | None, track: int | None
-) -> Directions:
-    check_one_of(log_file, layout)
-    if layout:
-        from castline.perceive.directions import locate  # Its imports take half a second.
-
-        return locate(source.path, layout, track)
-    return read_directions(log_file) if log_file else Directions.none()
-
-
-def _evidence(
-    folder: Folder, source: Source, choices: Choices, settings: Settings, progress: Progress
+def _perceive(
+    folder: Folder,
+    source: Source,
+    choices: Choices,
+    settings: Settings,
+    erasure: Erasure,
+    progress: Progress,
 ) -> tuple[str, Evidence]:
-    weights = [choice.sha256 for choice in choices.values()]
-    name = evidence_name(source.fingerprint, settings.sound_track, run.VERSION, weights)
+    """The evidence's file name, and the evidence, which is made only if that file is not there."""
+    weights = {role: choice.sha256 for role, choice in choices.items()}
+    name = evidence_name(source.fingerprint, settings.sound_track, run.VERSION, [*weights.values()])
     try:
         evidence = folder.load_evidence(name)
     except DamagedError:
         evidence = run.perceive(source, choices, folder.chunks(name), settings, progress)
+        evidence = erasure.of_evidence(evidence)
         folder.save_evidence(name, evidence)
-    return name, replace(evidence, source=replace(evidence.source, path=source.path))
+    source = replace(evidence.source, path=source.path)
+    return name, replace(evidence, source=source, weights=weights)

@@ -32,6 +32,13 @@ class MissingExtraError(CastlineError):
         )
 
 
+class DamagedError(InputError):
+    def __init__(self, path: object) -> None:
+        super().__init__(
+            f"{path} is missing or damaged. Run `castline analyze` again to rebuild it."
+        )
+
+
 def explain(error: Exception) -> str:
     """Any error's line, with the system's refusals in the same form as castline's."""
     if not isinstance(error, OSError):

@@ -140,30 +140,11 @@ class Hints(Columns):
         return cls(text, text, number, number, np.empty(0, int), number)
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """How to read the cosine between embeddings of one model."""
-
-    same: float
-    """The typical cosine between long samples of one person."""
-    different: float
-    spread: float
-    """The standard deviation about either."""
-    half_weight: float
-    """The weight at which an embedding is half signal and half noise."""
-
-    @property
-    def middle(self) -> float:
-        return (self.same + self.different) / 2
-
-
 @dataclass(frozen=True, eq=False)
 class Evidence:
     source: Source
     models: dict[str, str]
     """The model that had each role."""
-    face_scale: Calibration
-    voice_scale: Calibration
     frame_times: Array
     """Seconds at which each of the file's frames is shown."""
     cuts: Array
@@ -178,6 +159,9 @@ class Evidence:
     """The sum of outer products of face embeddings about their own track's mean."""
     notes: tuple[str, ...] = ()
     """What was wrong with the file."""
+    weights: dict[str, str] = field(default_factory=dict)
+    """The hash of the model that had each role."""
+    directions: Directions = field(default_factory=Directions.none)
 
     @property
     def offset_ticks(self) -> int:
@@ -205,9 +189,12 @@ class Samples(Columns):
 
 @dataclass(frozen=True, eq=False)
 class Cast:
-    """What the user told castline about the people, beyond the video's picture and sound."""
+    """What is known of the people's names: their samples, and hints."""
 
     faces: Samples = Samples.none()  # noqa: RUF009
     voices: Samples = Samples.none()  # noqa: RUF009
     hints: Hints = Hints.none()  # noqa: RUF009
-    directions: Directions = Directions.none()  # noqa: RUF009
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.faces.name.tolist(), *self.voices.name.tolist(), *self.hints.name.tolist()}

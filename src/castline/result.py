@@ -1,13 +1,16 @@
 """What the decision found: people, their turns, faces and captions. It holds no embeddings."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
 from castline.columns import Array, Columns
 from castline.evidence import TICKS_PER_SECOND, Source
 
+NUMBERED = re.compile(r"Speaker \d+")
 BY_HAND = "correction"
 """The cue of a turn that the user set."""
 
@@ -76,8 +79,8 @@ class Words:
     """The file that they were read from, or the model that heard them."""
     segments: bool = False
     """Whether the passages are a transcript's segments, still to be cut into captions."""
-    video_seconds: float = 0.0
-    """The length of the video that they were given for."""
+    recording: str = ""
+    """Stands for the file and the sound track that they were given for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,3 +140,17 @@ class Result:
             seconds, count = totals[turn.person]
             totals[turn.person] = (seconds + turn.duration, count + 1)
         return totals
+
+
+def person_called(name: str) -> Person:
+    return Person(name, named=not NUMBERED.fullmatch(name))
+
+
+def free_numbers(taken: Collection[str]) -> Iterator[str]:
+    """The labels for unnamed people in order, less those that are taken."""
+    return (f"Speaker {n}" for n in count(1) if f"Speaker {n}" not in taken)
+
+
+def last_number(names: Iterable[str]) -> int:
+    """The highest number among names such as "Speaker 2"."""
+    return max((int(name.split()[-1]) for name in names if NUMBERED.fullmatch(name)), default=0)

@@ -1,10 +1,9 @@
 """Everything about an analysis that a user can choose."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from castline.errors import InputError
 
@@ -31,8 +30,8 @@ CUES = (
 class Settings:
     speakers: int | None = None
     """How many people speak. A hint: it settles close calls, and strong evidence overrules it."""
-    models: str | Path | None = None
-    """A folder whose models are used in place of downloaded ones."""
+    models: Any = None
+    """The path of a folder whose models are used in place of downloaded ones."""
     model_set: ModelSet = "auto"
     """`auto` takes each preferred model that can be had, and the light one otherwise."""
     sound_track: int | None = None
@@ -70,8 +69,3 @@ def cast_folders(cast: Casts) -> list[Path]:
 def check_one_of(directions: str | Path | None, microphones: str | Path | None) -> None:
     if directions and microphones:
         raise InputError("Both --directions and --microphones were given. Choose one.")
-
-
-def machine_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,12 +10,13 @@ from batch.fragile import Fragile
 from typer.testing import CliRunner
 
 import castline
-from castline.batch import job, run, watchdog
-from castline.batch.links import LINKS
+from castline.batch import run, watchdog
 from castline.batch.local import run_locally
 from castline.batch.videos import find_videos
+from castline.cast import enrolment
 from castline.cli import app
 from castline.store import folder
+from castline.store.layout import LINKS
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def batch(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "run_locally", lambda jobs, *_: (one.run(1) for one in jobs))
 
     def batch(*cast, **options):
-        archive = run.analyze_archive(tmp_path, cast, model_set="light", **options)
+        archive = run.analyze_archive(tmp_path, cast or None, model_set="light", **options)
         return [report.state for report in archive.reports]
 
     return batch
@@ -109,7 +110,7 @@ def test_videos_are_found_once_and_not_in_casts_or_analyses(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "x/loop").symlink_to(tmp_path)
-    found = find_videos(tmp_path, [tmp_path / "cast"])
+    found = find_videos(tmp_path, [tmp_path / "cast"], tmp_path)
     assert found == {tmp_path / "a.MP4": tmp_path / "a.SRT", tmp_path / "x/b.mkv": None}
 
 
@@ -142,14 +143,11 @@ def test_only_real_progress_puts_the_watchdog_off(batch, record, tmp_path, monke
 def test_a_worker_reads_the_cast_once(batch, record, tmp_path, monkeypatch):
     for name in ("a.wav", "b.wav", "cast/Ada/voice.wav"):
         record(tmp_path / name)
-    reads, read_cast = [], job.read_cast
-    monkeypatch.setattr(job, "_read_casts", {})
-    for module in (job, castline.api):
-        monkeypatch.setattr(
-            module, "read_cast", lambda *given: reads.append(1) or read_cast(*given)
-        )
+    reads, read = [], enrolment._read
+    monkeypatch.setattr(enrolment, "_read", lambda *given: reads.append(1) or read(*given))
     assert batch(tmp_path / "cast") == ["analysed"] * 2
     assert len(reads) == 1
+    assert batch() == ["analysed"] * 2
     assert castline.load(tmp_path / "b.wav.castline").people[0].name == "Ada"
 
 

@@ -18,7 +18,7 @@ import castline
 from castline.batch.job import RECEIPT
 from castline.batch.run import analyze_archive
 from castline.models.choose import choose_models
-from castline.store.folder import LOCK
+from castline.store.layout import LOCK
 
 pytestmark = pytest.mark.skipif(
     not find_spec("ray") or sys.platform != "linux", reason="needs Linux and the ray extra"

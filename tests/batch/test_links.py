@@ -9,14 +9,14 @@ import pytest
 from made_up import Line
 
 import castline
-from castline.analysis import Analysis, load
-from castline.batch import matching as likeness
-from castline.batch.links import LINKS
+from castline.analysis import load
+from castline.batch import matching
 from castline.batch.naming import carry_names, link_archive
-from castline.batch.profiles import PROFILES, profiles_of
-from castline.evidence import Cast
-from castline.settings import Settings
-from castline.store.folder import Folder, Inputs
+from castline.batch.profiles import speakers_of
+from castline.scoring.scorer import Scorer
+from castline.store.layout import LINKS, PROFILES
+
+SCORER = Scorer.for_weights({})
 
 
 class Shelf(NamedTuple):
@@ -27,12 +27,9 @@ class Shelf(NamedTuple):
         pairs = [(p, (p,)) if isinstance(p, str) else p for p in people]
         evidence = made_up.evidence([Line(*pair) for pair in pairs * 4], sound, seed=ord(video))
         source = replace(evidence.source, path=f"{video}.mp4")
-        evidence, cast = replace(evidence, source=source, models=models or {}), cast or Cast()
-        folder = Folder(self.path(video))
-        folder.claim()
-        folder.save_evidence("evidence-0.npz", evidence)
-        inputs = Inputs("evidence-0.npz", folder.save_cast(cast), Settings())
-        Analysis.decide(folder, inputs, evidence, cast)
+        made_up.analysis(
+            self.path(video), replace(evidence, source=source, weights=models or {}), cast
+        )
 
     def path(self, video):
         return self.root / f"{video}.mp4.castline"
@@ -149,10 +146,10 @@ def test_a_name_from_the_cast_is_not_carried(empty):
 
 def test_face_and_voice_must_agree(empty):
     empty.add("a", ["Ada", "Bo"])
-    one = profiles_of(empty.path("a"))
-    dubbed = replace(one, people=replace(one.people, voice=one.people.voice[::-1]))
-    assert len({*likeness.link([one, one])}) == 2
-    assert len({*likeness.link([one, dubbed])}) == 4
+    one = speakers_of(empty.path("a")).profiles
+    dubbed = replace(one, voice=one.voice[::-1])
+    assert len({*matching.link([one, one], SCORER)}) == 2
+    assert len({*matching.link([one, dubbed], SCORER)}) == 4
 
 
 def test_one_sense_links_where_it_is_the_only_one(empty):
@@ -165,10 +162,10 @@ def test_one_sense_links_where_it_is_the_only_one(empty):
 def test_a_match_with_two_people_of_one_video_is_no_link(empty):
     empty.add("a", ["Ada", "Bo"])
     empty.add("b", ["Ada"])
-    a, b = (profiles_of(empty.path(video)) for video in "ab")
-    assert len({*likeness.link([a, b])}) == 2
-    twins = replace(a, people=a.people[np.array([0, 0])])
-    assert len({*likeness.link([twins, b])}) == 3
+    a, b = (speakers_of(empty.path(video)).profiles for video in "ab")
+    assert len({*matching.link([a, b], SCORER)}) == 2
+    twins = a[np.array([0, 0])]
+    assert len({*matching.link([twins, b], SCORER)}) == 3
 
 
 def test_embeddings_of_other_models_are_not_compared(empty):
@@ -178,18 +175,18 @@ def test_embeddings_of_other_models_are_not_compared(empty):
 
 
 def test_a_large_archive_is_linked_through_cells(empty, monkeypatch):
-    monkeypatch.setattr(likeness, "CELL", 60)
+    monkeypatch.setattr(matching, "CELL", 60)
     empty.add("a", ["Ada", "Bo"])
-    one, rng = profiles_of(empty.path("a")), np.random.default_rng(0)
+    one, rng = speakers_of(empty.path("a")).profiles, np.random.default_rng(0)
     names = [(f"Regular {n % 20}", f"Guest {n}") for n in range(200)]
     videos = [
-        replace(one, people=replace(one.people, voice=voice, face=face))
+        replace(one, voice=voice, face=face)
         for pair in names
         for voice, face in [
             [np.array([made_up.sample(k, n, rng, 0.45) for n in pair]) for k in ("voice", "face")]
         ]
     ]
-    groups = likeness.link(videos).tolist()
+    groups = matching.link(videos, SCORER).tolist()
     assert len({*groups}) == len({*zip(groups, np.ravel(names), strict=True)}) == 220
 
 
@@ -200,7 +197,7 @@ def test_forgetting_leaves_no_embedding_name_or_link(shelf, tmp_path_factory):
     assert not list(shelf.root.rglob(PROFILES))
     assert not any(b"Ada" in file.read_bytes() for file in shelf.root.rglob("*.json*"))
     assert shelf.link() == [["a2", "c3"]]
-    people = profiles_of(shelf.path("b")).people
+    people = speakers_of(shelf.path("b")).profiles
     assert people.voice.any(axis=1).tolist() == people.face.any(axis=1).tolist() == [True, False]
 
 

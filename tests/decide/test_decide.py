@@ -151,9 +151,8 @@ def test_direction_settles_what_the_voice_cannot():
     evidence.segments.weight[-2:] = 0
     times = np.arange(0, evidence.source.duration, 0.1)
     degrees = np.where(times // 3.6 % 2, 200.0, 40.0)
-    cast = replace(
-        made_up.cast(voices=names[:2]), directions=Directions(times, degrees, times * 0 + 1)
-    )
+    cast = made_up.cast(voices=names[:2])
+    evidence = replace(evidence, directions=Directions(times, degrees, times * 0 + 1))
     last = decide(evidence, cast, Settings()).turns[-1]
     assert last.person.name == "Grace"
     assert last.cues["direction"] > 0.5

@@ -17,7 +17,7 @@ from castline.models.face_finders import YuNet
 from castline.models.runtime import OnnxNetwork, from_tflite, mended, providers
 from castline.models.spectra import kaldi_filter_banks
 from castline.models.voice_embeddings import CamPlus
-from castline.scoring.calibration import log_ratio, reliability
+from castline.scoring.calibration import calibration_for, log_ratio, reliability
 
 
 def test_filter_banks_are_kaldis():
@@ -93,7 +93,7 @@ def test_a_face_reaches_sface_as_opencv_would_give_it(demo, tmp_path):
 
 
 def test_two_clear_photos_match_within_sfaces_published_thresholds():
-    scale = catalog.SFACE.scale
+    scale = calibration_for("face", catalog.SFACE.sha256)
     trust = reliability(np.array(0.85), scale) ** 2
     for_profiles, for_frontal_photos = 0.212, 0.363
     assert log_ratio(for_profiles, trust, scale) < 0 < log_ratio(for_frontal_photos, trust, scale)

@@ -9,6 +9,7 @@ from PIL import Image
 from castline.cast.enrolment import read_cast
 from castline.media.photos import read_photo
 from castline.models.choose import choose_models
+from castline.scoring.calibration import calibration_for
 from castline.settings import Settings
 
 
@@ -39,5 +40,8 @@ def test_a_photo_of_two_is_used_only_where_another_shows_which_is_meant(demo, tm
     files = {"Known": [tmp_path / "both.jpg", alone], "Unknown": [tmp_path / "both.jpg"]}
     faces = read_cast(files, choices).faces
     assert faces.name.tolist() == ["Known", "Known"]
-    assert faces.embedding[0] @ faces.embedding[1] > choices["face embedding"].scale.same
+    assert (
+        faces.embedding[0] @ faces.embedding[1]
+        > calibration_for("face", choices["face embedding"].sha256).same
+    )
     assert "shows 2 faces. Crop it to Unknown's" in caplog.text

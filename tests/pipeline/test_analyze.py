@@ -58,7 +58,7 @@ def test_the_speakers_face_is_found_and_an_off_screen_speaker_has_none(demo):
 
 def test_another_cast_reuses_the_evidence_and_opens_no_connection(again, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("opened a connection"))
-    assert names(again(None)) == ["Speaker 1", "Speaker 2", "Speaker 3"]
+    assert names(again([])) == ["Speaker 1", "Speaker 2", "Speaker 3"]
 
 
 def test_casts_mix_photos_recordings_and_clips(again, demo, tmp_path, excerpt, caplog):

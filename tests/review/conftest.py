@@ -4,10 +4,7 @@ import made_up
 import pytest
 from made_up import Line
 
-from castline.analysis import Analysis, load
-from castline.evidence import Cast
-from castline.settings import Settings
-from castline.store.folder import Folder, Inputs
+from castline.analysis import load
 
 
 @pytest.fixture
@@ -15,13 +12,7 @@ def analyse(tmp_path):
     """Saves made-up evidence as an analysis, always in the same folder."""
 
     def analyse(evidence, cast=None, words=None):
-        folder, cast = Folder(tmp_path / "made-up.castline"), cast or Cast()
-        folder.claim()
-        folder.save_evidence("evidence-0.npz", evidence)
-        if words:
-            folder.save_words(words)
-        inputs = Inputs("evidence-0.npz", folder.save_cast(cast), Settings())
-        return Analysis.decide(folder, inputs, evidence, cast)
+        return made_up.analysis(tmp_path / "made-up.castline", evidence, cast, words)
 
     return analyse
 

@@ -105,9 +105,8 @@ def test_forgetting_leaves_no_name_and_no_embedding(analyse, talk, tmp_path, fro
     ]
     assert not any(b"Ada" in text for text in texts)
     after = load(analysis.path)
-    kept = after.grounds()
-    assert not len(kept.cast.faces) + len(kept.cast.voices)
-    for kind, table in (("face", kept.evidence.tracks), ("voice", kept.evidence.segments)):
+    assert not len(after.cast.faces) + len(after.cast.voices)
+    for kind, table in (("face", after.evidence.tracks), ("voice", after.evidence.segments)):
         own = made_up.sample(kind, "Ada", np.random.default_rng(0), 0)
         assert (table.embedding @ own).max() < 0.4
     assert len({turn.person for turn in after.turns[::3]}) == 1

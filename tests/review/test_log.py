@@ -51,7 +51,7 @@ def test_deleting_the_log_starts_over(analysis):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"format": 2}\n', "newer"), ('{"format": 1}\n[1]\n', "Line 2")]
+    ("text", "message"), [('{"format": 99}\n', "newer"), ('{"format": 1}\n[1]\n', "Line 2")]
 )
 def test_a_log_that_cannot_be_read_is_named(analysis, text, message):
     analysis.log.path.write_text(text)

@@ -18,7 +18,7 @@ def test_a_clean_result_has_an_empty_queue(analysis):
 def test_an_unsure_turn_comes_with_what_speaks_against_it(analysis):
     turns = list(analysis.turns)
     turns[4] = replace(turns[4], confidence=0.6, cues={"lips": -2.0}, runner_up="Speaker 3")
-    [doubt] = doubts(replace(analysis.result, turns=tuple(turns)), analysis.grounds().evidence, [])
+    [doubt] = doubts(replace(analysis.result, turns=tuple(turns)), analysis.evidence, [])
     assert (doubt.start, doubt.suggestion) == (14.4, "Speaker 3")
     assert doubt.reason == "60% sure. Going by the lips, it is Speaker 3."
 
@@ -26,7 +26,7 @@ def test_an_unsure_turn_comes_with_what_speaks_against_it(analysis):
 def test_a_missed_change_of_speaker_is_found_inside_a_sure_turn(analysis):
     first, _, *rest = analysis.turns
     run_on = replace(analysis.result, turns=(replace(first, end=6.6), *rest))
-    doubt = doubts(run_on, analysis.grounds().evidence, [])[0]
+    doubt = doubts(run_on, analysis.evidence, [])[0]
     assert (doubt.start, doubt.end, doubt.suggestion) == (3.6, 6.6, "Speaker 2")
 
 

@@ -12,9 +12,9 @@ from castline.errors import InputError
 from castline.media.container import probe
 from castline.media.pictures import picture_at
 from castline.media.sound import SAMPLE_RATE, load_sound
-from castline.search.index import INDEX
 from castline.search.query import find
 from castline.search.reel import cut_reel
+from castline.store.layout import INDEX
 
 ADA = "Ada Lovelace"
 SAID = [

@@ -8,14 +8,15 @@ import sys
 from itertools import count
 from pathlib import Path
 
+import made_up
 import numpy as np
 import pytest
 
 import castline
-from castline.analysis import Analysis
 from castline.cast.folder import add_samples, cast_files
 from castline.store.atomic import write_text
-from castline.store.folder import Folder, is_stored
+from castline.store.folder import Folder
+from castline.store.layout import is_stored
 from castline.store.outputs import check_output
 
 PEOPLE = ["Ada", "Bo", "Speaker 2", "Dée"]
@@ -28,8 +29,7 @@ def people(folder):
 def decide_again(folder):
     """What `analyze` does once it has evidence."""
     earlier = castline.load(folder)
-    evidence, cast = earlier.grounds().evidence, earlier.folder.load_cast(earlier.inputs.cast)
-    Analysis.decide(earlier.folder, earlier.inputs, evidence, cast)
+    made_up.analysis(folder, earlier.evidence, earlier.cast)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_kill_leaves_the_old_result_or_the_new(kept, killed, job, after):
         assert people(copy) in (PEOPLE, after)
         castline.load(copy).rename("Ada", "Eve")
         assert people(copy)[0] == "Eve"
-        assert len([*copy.iterdir()]) == 7
+        assert [len([*copy.glob(kind)]) for kind in ("cast-*", "faces-*", ".partial*")] == [1, 1, 0]
     assert people(kept) == after
 
 
@@ -82,7 +82,7 @@ def test_forgetting_again_after_a_kill_leaves_nothing(kept, killed, tmp_path):
         stored = b"".join(file.read_bytes() for file in copy.iterdir())
         assert b"Ada" not in stored
         assert "Ada".encode("utf-32-le") not in stored
-        printed = castline.load(copy).grounds().evidence.tracks.embedding.any(axis=1)
+        printed = castline.load(copy).evidence.tracks.embedding.any(axis=1)
         assert printed.tolist() == [False, True, True] * 2
 
 
@@ -156,12 +156,12 @@ def test_a_file_that_is_gone_or_cut_short_is_named(kept, pattern, left):
 def test_a_log_that_is_cut_short_does_not_cost_the_corrected_result(kept, left):
     (log,) = kept.glob("corrections-*")
     analysis = castline.load(kept)
-    evidence, cast = analysis.grounds().evidence, analysis.grounds().cast
+    evidence, cast = analysis.evidence, analysis.cast
     os.truncate(log, int(log.stat().st_size * left))
     with pytest.raises(castline.InputError, match="of its 9 entries"):
         castline.load(kept)
     with pytest.raises(castline.InputError, match="of its 9 entries"):
-        Analysis.decide(analysis.folder, analysis.inputs, evidence, cast)
+        made_up.analysis(kept, evidence, cast)
     assert [person.name for person in analysis.folder.load_result()[0].people] == PEOPLE
 
 
@@ -174,11 +174,11 @@ def test_a_deleted_log_is_noticed(kept, caplog):
 def test_a_changed_byte_is_harmless_or_named(kept):
     (file,) = kept.glob("cast-*")
     whole, folder = file.read_bytes(), Folder(kept)
-    embeddings = folder.load_cast(file.name).faces.embedding
+    embeddings = folder.load_cast(file.name)[0].faces.embedding
     for place in range(0, len(whole), 13):
         file.write_bytes(whole[:place] + bytes([whole[place] ^ 0x21]) + whole[place + 1 :])
         try:
-            assert np.array_equal(folder.load_cast(file.name).faces.embedding, embeddings)
+            assert np.array_equal(folder.load_cast(file.name)[0].faces.embedding, embeddings)
         except castline.InputError as error:
             assert "damaged" in str(error)
 

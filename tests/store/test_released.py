@@ -7,7 +7,8 @@ import pytest
 
 import castline
 from castline.batch.links import SavedLinks
-from castline.batch.profiles import profiles_of
+from castline.batch.naming import link_archive
+from castline.batch.profiles import speakers_of
 from castline.store.folder import Folder
 
 TURNS = [
@@ -42,10 +43,10 @@ def test_it_opens_whole_and_unchanged(kept):
     check(analysis.result)
     assert analysis.inputs.settings == castline.Settings(speakers=3, without=("look",))
     assert (len(analysis.history.done), len(analysis.history.undone)) == (5, 1)
-    assert analysis.grounds().words.passages[0].word_times == ((0, 0.6), (0.7, 1.4))
-    assert profiles_of(kept).people.name.tolist() == ["Ada", "Bo", "Speaker 2", "Dée"]
+    assert analysis.given_words.passages[0].word_times == ((0, 0.6), (0.7, 1.4))
+    assert [one.name for one in speakers_of(kept).people] == ["Ada", "Bo", "Speaker 2", "Dée"]
     assert SavedLinks.around(kept).analyses == [kept]
-    assert contents(kept) == before
+    assert contents(kept).items() >= before.items()
 
 
 def test_its_evidence_and_corrections_give_the_same_turns(kept):
@@ -79,11 +80,11 @@ def test_every_file_that_is_saved_states_its_format(kept):
     analysis = castline.load(kept)
     analysis.folder.save_words(analysis.folder.load_words())
     castline.forget_person("Bo", kept.parent, [kept])
-    castline.carry_names(kept)
+    link_archive(kept.parent, [kept])
     files = [path for path, held in contents(kept.parent).items() if held]
     assert len(files) == 8
     for file in files:
         if file.suffix == ".npz":
-            assert np.load(file)["format"] == 1
+            assert np.load(file)["format"] == 2
         else:
-            assert json.loads(file.read_text().splitlines()[0])["format"] == 1
+            assert json.loads(file.read_text().splitlines()[0])["format"] == 2

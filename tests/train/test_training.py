@@ -15,10 +15,9 @@ from castline.papers.hu2015 import experiments, fit, matching
 from castline.papers.hu2015.calibrate import fit_calibration
 from castline.papers.hu2015.cast_model import METADATA_KEY, Calibration, CastModel
 from castline.papers.hu2015.frame_naming import name_frames
-from castline.papers.hu2015.hints import CUE, cast_model_hints
+from castline.papers.hu2015.hints import CUE, cast_model_hints, weighed
 from castline.papers.hu2015.model_file import write_model
 from castline.papers.hu2015.network import Network
-from castline.papers.hu2015.weighing import with_cast_model
 from castline.settings import Settings
 
 
@@ -82,7 +81,7 @@ def test_the_papers_method_needs_a_picture(trained, episodes):
 def test_as_a_cue_it_names_members_and_leaves_a_stranger_a_number(trained, episodes):
     evidence = episodes[1].evidence
     hints = cast_model_hints(CastModel(trained[0]), evidence)
-    result = decide(evidence, with_cast_model(evidence, Cast(), hints, Settings()), Settings())
+    result = decide(evidence, weighed(evidence, Cast(), hints, Settings()), Settings())
     names = [speaker_at(result, time) for time in (1, 3.6, 6.2, 8.8, 11)]
     assert names == ["Zoë", "Bo", "Ada Lovelace", "Speaker 1", "Bo"]
     assert set(hints.cue) == {CUE}

@@ -4,7 +4,7 @@ from made_up import Line
 
 from castline.decide.decide import decide
 from castline.evidence import Cast, Hints
-from castline.papers.hu2015.weighing import with_cast_model
+from castline.papers.hu2015.hints import weighed
 from castline.settings import Settings
 
 LINES = [Line(name, (name,)) for name in ("Ada", "Guest", "Bo") * 30]
@@ -20,7 +20,7 @@ def speakers(ratios, cast):
         for name, ratio in zip(("Ada", "Bo"), ratios[line.speaker], strict=True)
     ]
     hints = Hints(*map(np.array, zip(*rows, strict=True)))
-    result = decide(evidence, with_cast_model(evidence, cast, hints, Settings()), Settings())
+    result = decide(evidence, weighed(evidence, cast, hints, Settings()), Settings())
     return [turn.person.name for turn in result.turns[:3]]
 
 

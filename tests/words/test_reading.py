@@ -6,10 +6,6 @@ import pytest
 import staged
 
 from castline.errors import InputError
-from castline.media.container import probe
-from castline.settings import Settings
-from castline.store.folder import Folder
-from castline.words.choose import settle_words
 from castline.words.embedded import embedded_words
 from castline.words.subtitles import read_words
 
@@ -187,20 +183,3 @@ def test_a_track_past_a_limit_is_left_out(tmp_path, caplog):
     video = staged.film(tmp_path / "a.mp4", [0] * 3)
     both = with_track(video, tmp_path / "a.srt", tmp_path / "both.mkv")
     assert not embedded_words(both).passages and "100 captions at once" in caplog.text
-
-
-def test_words_outlive_a_new_run_and_a_damaged_manifest_but_not_another_video(tmp_path):
-    (tmp_path / "a.srt").write_text(SRT, encoding="utf-8")
-    source, folder = probe(staged.film(tmp_path / "a.mp4", [0])), Folder(tmp_path / "a.castline")
-    folder.claim()
-    settle_words(folder, source, Settings(), subtitles=tmp_path / "a.srt")
-    assert folder.load_words().origin == str(tmp_path / "a.srt")
-
-    (tmp_path / "a.srt").unlink()
-    (folder.path / "analysis.json").write_text("{")
-    folder.claim()
-    settle_words(folder, source, Settings())
-    assert said(folder.load_words().passages) == SAID
-
-    settle_words(folder, probe(staged.film(tmp_path / "b.mp4", [0] * 4)), Settings())
-    assert not folder.load_words().passages

@@ -10,24 +10,21 @@ from typing import Literal
 
 from castline.analysis import Analysis, load
 from castline.api import analyze
-from castline.batch.profiles import profiles_of
+from castline.batch.profiles import speakers_of
 from castline.batch.watchdog import STALL_SECONDS, watchdog
-from castline.cast.enrolment import read_cast
 from castline.cast.folder import cast_files
-from castline.errors import CastlineError, InputError, ModelError, explain
-from castline.evidence import Cast
+from castline.errors import CastlineError, DamagedError, InputError, ModelError, explain
 from castline.media.container import fingerprint
 from castline.models.choose import Choices, choose_models
 from castline.perceive import run
 from castline.progress import Progress
 from castline.settings import Settings
-from castline.store.arrays import DamagedError
-from castline.store.documents import load_document, save_document
-from castline.store.folder import RECEIPT, Folder
+from castline.store.folder import Folder
+from castline.store.layout import RECEIPT
+from castline.store.records import load_document, save_document
 
 log = logging.getLogger("castline")
 
-FORMAT = 1
 # One analysis keeps about this many cores busy.
 CORES = 2
 # A worker can die through no fault of its video, which therefore gets this many.
@@ -35,16 +32,14 @@ TRIES = 2
 # Looking for subtitles inside a file reads all of it in one step. This is a slow network disk.
 BYTES_PER_SECOND = 20e6
 
-_read_casts: dict[str, Cast] = {}
-"""The cast that this worker last read, under its batch's digest."""
-
 
 @dataclass(frozen=True)
 class Recipe:
     """What every video of a batch is analysed with."""
 
     settings: Settings
-    casts: tuple[Path, ...] = ()
+    casts: tuple[Path, ...] | None = None
+    """None leaves each analysis the cast that it has."""
     cast_model: Path | None = None
     transcribe: bool | str = False
     language: str | None = None
@@ -52,10 +47,19 @@ class Recipe:
 
     def digest(self, choices: Choices) -> str:
         """Changes with the contents of the cast and the models, wherever their files are."""
-        cast = {name: [*map(fingerprint, files)] for name, files in cast_files(self.casts).items()}
+        cast = {
+            name: [*map(fingerprint, files)] for name, files in cast_files(self.casts or ()).items()
+        }
         trained = self.cast_model and fingerprint(self.cast_model)
         weights = [choice.sha256 for choice in choices.values()]
-        parts = (sorted(cast.items()), trained, weights, self.transcribe, self.language)
+        parts = (
+            sorted(cast.items()),
+            trained,
+            weights,
+            self.transcribe,
+            self.language,
+            self.casts == (),
+        )
         return hashlib.sha256(repr((run.VERSION, *parts)).encode()).hexdigest()
 
 
@@ -68,6 +72,16 @@ class Report:
     state: Literal["analysed", "skipped", "failed"]
     problem: str = ""
     notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a finished analysis was made from."""
+
+    inputs: list[str | None]
+    stamp: list[int]
+    """The video's size and date."""
+    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -87,17 +101,17 @@ class Job:
     def is_done(self) -> bool:
         """Decodes nothing, and reads from the video only if its size or date has changed."""
         try:
-            kept = load_document(self.analysis / RECEIPT, FORMAT)
-            if kept["inputs"] != self._inputs() or not Folder(self.analysis).is_whole():
+            kept = load_document(self.analysis / RECEIPT, Receipt)
+            if kept.inputs != self._inputs() or not Folder(self.analysis).is_whole():
                 return False
-            if kept["stamp"] == self._stamp():
+            if kept.stamp == self._stamp():
                 return True
-            if kept["fingerprint"] != (now := self.receipt())["fingerprint"]:
+            if kept.fingerprint != (now := self.receipt()).fingerprint:
                 return False
-        except (InputError, OSError, KeyError):
+        except (InputError, OSError):
             return False
         with suppress(OSError):  # It only spares the next batch the reading.
-            save_document(self.analysis / RECEIPT, FORMAT, now)
+            save_document(self.analysis / RECEIPT, now)
         return True
 
     def run(self, cores: int) -> Report:
@@ -129,16 +143,16 @@ class Job:
         if self.analysis.is_dir():
             # Another run's video, or a newer castline's, is reported and left alone.
             with Folder(self.analysis).held(), suppress(DamagedError):
-                load_document(self.analysis / RECEIPT, FORMAT)
-        earlier = self._earlier(receipt["fingerprint"])
+                load_document(self.analysis / RECEIPT, Receipt)
+        earlier = self._earlier(receipt.fingerprint)
         adopted = earlier is not None and self._serves(earlier, choices)
         if not adopted:
-            self._analyze(earlier, choices, cores, progress)
-        profiles_of(self.analysis)
-        save_document(self.analysis / RECEIPT, FORMAT, receipt)
+            self._analyze(earlier, cores, progress)
+        speakers_of(self.analysis)
+        save_document(self.analysis / RECEIPT, receipt)
         return Report(self.video, self.analysis, "skipped" if adopted else "analysed")
 
-    def _earlier(self, contents: object) -> Analysis | None:
+    def _earlier(self, contents: str) -> Analysis | None:
         with suppress(InputError):
             if (analysis := load(self.analysis)).result.source.fingerprint == contents:
                 return analysis
@@ -146,32 +160,26 @@ class Job:
 
     def _serves(self, earlier: Analysis, choices: Choices) -> bool:
         """Whether `castline analyze` made it, and the batch has nothing to add."""
-        recipe, models = self.recipe, {role: choice.name for role, choice in choices.items()}
+        recipe, weights = self.recipe, {role: choice.sha256 for role, choice in choices.items()}
         has_words = bool(earlier.folder.load_words().passages)
         return (
             not (self.analysis / RECEIPT).exists()
             and earlier.folder.is_whole()
-            and not (recipe.casts or recipe.cast_model)
+            and recipe.casts is None
+            and not recipe.cast_model
             and (has_words or not (self.subtitles or recipe.transcribe))
-            and earlier.result.models.items() <= models.items()
+            and earlier.evidence.weights.items() <= weights.items()
         )
 
-    def _analyze(
-        self, earlier: Analysis | None, choices: Choices, cores: int, progress: Progress
-    ) -> None:
+    def _analyze(self, earlier: Analysis | None, cores: int, progress: Progress) -> None:
         recipe, settings = self.recipe, replace(self.recipe.settings, cores=cores)
         if earlier:
             own = earlier.inputs.settings
             settings = replace(
                 settings, speakers=own.speakers, sound_track=own.sound_track, without=own.without
             )
-            with suppress(DamagedError):
-                if len(earlier.folder.load_cast(earlier.inputs.cast).directions):
-                    log.warning(
-                        "Its sound directions are dropped. Give them to `castline analyze`."
-                    )
         # Words that the user gave from another file stay.
-        origin = Path(Folder(self.analysis).load_words().origin)
+        origin = Path(earlier.folder.load_words(earlier.inputs.recording).origin if earlier else "")
         given = origin.is_file() and origin.name not in (self.video.name, _name(self.subtitles))
         subtitles = None if given else self.subtitles
         transcribe = False if given or subtitles else recipe.transcribe
@@ -182,21 +190,14 @@ class Job:
             transcribe=transcribe,
             language=recipe.language if transcribe else None,
             cast_model=recipe.cast_model,
-            cast_embeddings=self._cast_embeddings(choices, progress),
             output=self.analysis,
             progress=progress,
             **vars(settings),
         )
 
-    def _cast_embeddings(self, choices: Choices, progress: Progress) -> Cast:
-        if self.digest not in _read_casts:
-            _read_casts.clear()
-            _read_casts[self.digest] = read_cast(cast_files(self.recipe.casts), choices, progress)
-        return _read_casts[self.digest]
-
-    def receipt(self) -> dict[str, object]:
+    def receipt(self) -> Receipt:
         stamp, contents = self._stamp(), fingerprint(self.video)
-        return {"inputs": self._inputs(), "stamp": stamp, "fingerprint": contents}
+        return Receipt(self._inputs(), stamp, contents)
 
     def _inputs(self) -> list[str | None]:
         return [self.digest, fingerprint(self.subtitles) if self.subtitles else None]

@@ -9,65 +9,54 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from castline.batch.matching import link
-from castline.batch.profiles import Profiles, profiles_of
-from castline.batch.standing import Standing
-from castline.errors import InputError, explain
+from castline.batch.profiles import Speaker, Speakers, speakers_of
+from castline.errors import DamagedError, InputError, explain
 from castline.progress import Progress, silent
-from castline.store.arrays import DamagedError
-from castline.store.documents import load_document, save_document
+from castline.scoring.scorer import Scorer
+from castline.store.layout import LINKS
+from castline.store.records import load_document, save_document
 
 log = logging.getLogger("castline")
 
-LINKS, FORMAT = ".castline-links.json", 1
-
 
 @dataclass(frozen=True)
-class Appearance:
+class Appearance(Speaker):
     """A person in one video."""
 
     analysis: Path
-    name: str
-    named: bool
-    seconds: float
-    """How long they talk there."""
-    moment: float
-    """A second at which to hear them."""
-    standing: Standing
 
 
 Link = tuple[Appearance, ...]
 """One person's appearances, the longest first."""
-Analyses = Mapping[Path, Profiles]
+Analyses = Mapping[Path, Speakers]
 
 
-def read_profiles(folders: Sequence[Path], progress: Progress = silent) -> dict[Path, Profiles]:
+def read_profiles(folders: Sequence[Path], progress: Progress = silent) -> dict[Path, Speakers]:
     found = {}
     for done, folder in enumerate(folders, 1):
         try:
-            found[folder] = profiles_of(folder)
+            found[folder] = speakers_of(folder)
         except (InputError, OSError) as error:
             log.warning("Not linked: %s", explain(error))
         progress("Linking people", done, len(folders))
     return found
 
 
-def appearances(folder: Path, profiles: Profiles) -> list[Appearance]:
-    p = profiles.people
-    stands = map(Standing, p.by_hand.tolist(), p.origin.tolist(), p.apart.tolist())
-    columns = (column.tolist() for column in (p.name, p.named, p.seconds, p.moment))
-    return [Appearance(folder, *row) for row in zip(*columns, stands, strict=True)]
+def appearances(folder: Path, speakers: Speakers) -> list[Appearance]:
+    return [Appearance(**vars(one), analysis=folder) for one in speakers.people]
 
 
 def find_links(analyses: Analyses) -> list[Link]:
     """Everyone who is in two videos or more, those in the most videos first."""
     alike = defaultdict(list)
     for folder, profiles in analyses.items():
-        alike[profiles.models, profiles.voice_scale, profiles.face_scale].append(folder)
+        alike[tuple(profiles.weights.items())].append(folder)
     links = []
-    for folders in alike.values():
+    for weights, folders in alike.items():
         people = [one for folder in folders for one in appearances(folder, analyses[folder])]
         groups = defaultdict(list)
-        for one, group in zip(people, link([analyses[f] for f in folders]).tolist(), strict=True):
+        numbers = link([analyses[f].profiles for f in folders], Scorer.for_weights(dict(weights)))
+        for one, group in zip(people, numbers.tolist(), strict=True):
             groups[group].append(one)
         links += [_in_order(group) for group in groups.values() if len(group) > 1]
     return sorted(links, key=lambda link: (-len(link), -link[0].seconds))
@@ -75,6 +64,12 @@ def find_links(analyses: Analyses) -> list[Link]:
 
 def _in_order(group: Iterable[Appearance]) -> Link:
     return tuple(sorted(group, key=lambda one: -one.seconds))
+
+
+@dataclass(frozen=True)
+class _LinksFile:
+    analyses: list[str]
+    links: list[list[tuple[int, float]]]
 
 
 @dataclass(frozen=True)
@@ -103,14 +98,14 @@ class SavedLinks:
     def save(self) -> None:
         paths = [os.path.relpath(folder, self.root) for folder in self.analyses]
         try:
-            save_document(self.root / LINKS, FORMAT, {"analyses": paths, "links": self.links})
+            save_document(self.root / LINKS, _LinksFile(paths, self.links))
         except OSError as error:
             log.warning("The links are not saved: %s", explain(error))
 
     @staticmethod
     def refuse_newer(root: Path) -> None:
         with suppress(DamagedError):
-            load_document(root / LINKS, FORMAT)
+            load_document(root / LINKS, _LinksFile)
 
     def touching(self, analysis: Path) -> tuple[Analyses, list[Link]] | None:
         """The links of one analysis's people as they are now; None if they no longer fit."""
@@ -132,9 +127,9 @@ class SavedLinks:
     @classmethod
     def _read(cls, root: Path) -> "SavedLinks":
         try:
-            stored = load_document(root / LINKS, FORMAT)
-            return cls(root, [root / path for path in stored["analyses"]], stored["links"])
-        except (DamagedError, KeyError, TypeError) as error:
+            stored = load_document(root / LINKS, _LinksFile)
+            return cls(root, [root / path for path in stored.analyses], stored.links)
+        except DamagedError as error:
             raise InputError(
                 f"{root / LINKS} cannot be read, so no other video follows. Run `castline batch`."
             ) from error

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 
 from castline.batch.job import CORES, TRIES, Job, Report
-from castline.settings import machine_cores
+from castline.cores import machine_cores
 
 
 def run_locally(

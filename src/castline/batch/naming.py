@@ -36,7 +36,7 @@ class Carried:
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _Rename:
     person: Appearance
     name: str | None
     origin: str
@@ -53,7 +53,7 @@ def carry_names(analysis: str | Path, progress: Progress = silent) -> list[Carri
     if (touched := saved.touching(folder)) is None:
         return link_archive(saved.root, saved.analyses, progress)[1]
     analyses, links = touched
-    return _grant(_wishes(links, [one for link in links for one in link], analyses), analyses)
+    return _carry(_renames(links, [one for link in links for one in link], analyses), analyses)
 
 
 def link_archive(
@@ -64,13 +64,15 @@ def link_archive(
     links = find_links(analyses)
     SavedLinks.of(root, analyses, links).save()
     everyone = [one for item in analyses.items() for one in appearances(*item)]
-    carried = _grant(_wishes(links, everyone, analyses), analyses, progress)
+    carried = _carry(_renames(links, everyone, analyses), analyses, progress)
     renamed = read_profiles(list({one.analysis: None for one in carried}))
     now = {(a.analysis, a.moment): a for item in renamed.items() for a in appearances(*item)}
     return [tuple(now.get((a.analysis, a.moment), a) for a in link) for link in links], carried
 
 
-def _wishes(links: Iterable[Link], people: list[Appearance], analyses: Analyses) -> Iterator[_Wish]:
+def _renames(
+    links: Iterable[Link], people: list[Appearance], analyses: Analyses
+) -> Iterator[_Rename]:
     """A name given by hand goes to the rest of its link, and leaves when the link or it does."""
     settled: set[Appearance] = set()
     for link in links:
@@ -88,20 +90,20 @@ def _wishes(links: Iterable[Link], people: list[Appearance], analyses: Analyses)
             continue
         for one in link:
             if one not in own and not one.standing.by_hand and one.name != source.name:
-                yield _Wish(one, source.name, analyses[source.analysis].video)
+                yield _Rename(one, source.name, analyses[source.analysis].video)
     # A name stays if its video is not here to speak for it, as in a batch of one subfolder.
     videos = {profiles.video for profiles in analyses.values()}
     for one in people:
         if one.standing.origin in videos and not one.standing.apart and one not in settled:
-            yield _Wish(one, None, one.standing.origin)
+            yield _Rename(one, None, one.standing.origin)
 
 
-def _grant(
-    wishes: Iterable[_Wish], analyses: Analyses, progress: Progress = silent
+def _carry(
+    renames: Iterable[_Rename], analyses: Analyses, progress: Progress = silent
 ) -> list[Carried]:
     by_folder, carried = defaultdict(list), []
-    for wish in wishes:
-        by_folder[wish.person.analysis].append(wish)
+    for rename in renames:
+        by_folder[rename.person.analysis].append(rename)
     for done, (folder, own) in enumerate(by_folder.items(), 1):
         try:
             carried += _Follower.open(Folder(folder)).follow(own, analyses[folder].revision)
@@ -112,27 +114,27 @@ def _grant(
 
 
 class _Follower(Analysis):
-    def follow(self, wishes: list[_Wish], revision: str) -> list[Carried]:
+    def follow(self, renames: list[_Rename], revision: str) -> list[Carried]:
         self.autosave, carried = False, []
         with self.locked():
             if self.revision != revision:
                 raise InputError("It was corrected meanwhile. Run `castline batch` again.")
             # Names that another person is about to get make way first.
-            wanted = {wish.name for wish in wishes}
+            wanted = {rename.name for rename in renames}
             now = {
-                wish: self._rename(name, None, wish.origin) if name in wanted else name
-                for wish in wishes
-                if (name := wish.person.name)
+                rename: self._rename(name, None, rename.origin) if name in wanted else name
+                for rename in renames
+                if (name := rename.person.name)
             }
-            for wish, name in now.items():
-                old = wish.person.name
+            for rename, name in now.items():
+                old = rename.person.name
                 try:
-                    if wish.name or name == old:
-                        name = self._rename(name, wish.name, wish.origin)
+                    if rename.name or name == old:
+                        name = self._rename(name, rename.name, rename.origin)
                 except InputError as error:
                     log.warning("%s in %s keeps that name. %s", name, self.path, error)
                 if name != old:
-                    carried.append(Carried(self.path, old, name, wish.person.moment))
+                    carried.append(Carried(self.path, old, name, rename.person.moment))
             self.save()
         return carried
 

@@ -12,7 +12,7 @@ from castline.batch.job import Job, Recipe, Report, notices
 from castline.batch.links import Link, SavedLinks
 from castline.batch.local import run_locally
 from castline.batch.naming import Carried, link_archive
-from castline.batch.videos import find_videos
+from castline.batch.videos import analysis_of, find_videos
 from castline.batch.watchdog import MAX_STALL_SECONDS, STALL_SECONDS
 from castline.cast.enrolment import read_cast
 from castline.cast.folder import cast_files
@@ -21,7 +21,7 @@ from castline.models.choose import Choices, choose_models
 from castline.papers.hu2015.cast_model import CastModel
 from castline.progress import Progress, silent
 from castline.settings import Casts, Device, ModelSet, Settings, cast_folders
-from castline.store.folder import check_writable
+from castline.store.layout import check_writable
 
 log = logging.getLogger("castline")
 
@@ -65,14 +65,14 @@ def analyze_archive(
     models = models and Path(models).resolve()
     recipe = Recipe(
         Settings(models=models, model_set=model_set, cores=cores, device=device),
-        tuple(Path(one).resolve() for one in cast_folders(cast)),
+        None if cast is None else tuple(one.resolve() for one in cast_folders(cast)),
         Path(cast_model).resolve() if cast_model else None,
         str(Path(str(transcribe)).resolve()) if Path(str(transcribe)).is_dir() else transcribe,
         language,
         stall,
     )
     source, root = Path(folder).resolve(), Path(output or folder).resolve()
-    videos = find_videos(source, recipe.casts)
+    videos = find_videos(source, recipe.casts or (), root)
     if recipe.cast_model:
         CastModel(recipe.cast_model)
     # A cluster's GPUs need not be on this node.
@@ -83,7 +83,7 @@ def analyze_archive(
         log.warning("%s", notice)
     digest, weights = recipe.digest(choices), tuple(choice.sha256 for choice in choices.values())
     jobs = [
-        Job(video, words, root / f"{video.relative_to(source)}.castline", recipe, digest, weights)
+        Job(video, words, analysis_of(video, source, root), recipe, digest, weights)
         for video, words in videos.items()
     ]
     SavedLinks.refuse_newer(root)
@@ -132,7 +132,7 @@ def _check(
 def _cast_notices(recipe: Recipe, choices: Choices, progress: Progress) -> list[str]:
     """Said here once, in place of by every worker. A useless cast is refused."""
     with notices() as said:
-        read_cast(cast_files(recipe.casts), choices, progress)
+        read_cast(cast_files(recipe.casts or ()), choices, progress)
     for notice in said:
         log.warning("%s", notice)
     return said

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from castline.corrections.entries import Correction, Entry
-from castline.decide.people import NUMBERED
+from castline.result import NUMBERED
 
 
 @dataclass(frozen=True)

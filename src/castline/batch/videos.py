@@ -2,12 +2,14 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
 from castline.cast.folder import is_clutter
 from castline.errors import InputError
-from castline.store.folder import LOCK
+from castline.store.layout import LOCK, MANIFEST, MARKER, is_analysis, walk
+from castline.store.outputs import is_own_output
 
 log = logging.getLogger("castline")
 
@@ -17,22 +19,32 @@ ENDINGS = {f".{ending}" for ending in f"{PICTURE_ENDINGS} {SOUND_ENDINGS}".split
 SUBTITLE_ENDINGS = (".srt", ".vtt", ".ass", ".ssa")
 
 
-def find_videos(folder: Path, casts: Collection[Path]) -> dict[Path, Path | None]:
-    """Each video under a folder, with its subtitles. Casts and analyses are not looked into."""
+def find_videos(folder: Path, casts: Collection[Path], root: Path) -> dict[Path, Path | None]:
+    """Each video under a folder, with its subtitles. Casts and analyses are not looked into.
+
+    Subtitles that castline exported are not the video's words. The analyses are under `root`.
+    """
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Give one that holds videos.")
     videos: dict[Path, Path | None] = {}
-    seen = {cast.resolve() for cast in casts}
-    for place, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
-        here = Path(place)
-        if LOCK in names or here.resolve() in seen:
-            folders.clear()
+    passed_over: set[Path] = set()
+    for here, names in walk(folder):
+        is_own = MARKER in names or LOCK in names or (MANIFEST in names and is_analysis(here))
+        is_other = here.parent in passed_over or (here != folder and is_clutter(here))
+        if is_own or is_other or here.resolve() in casts:
+            passed_over.add(here)
             continue
-        seen.add(here.resolve())
-        folders[:] = sorted(name for name in folders if not is_clutter(here / name))
-        files = [here / name for name in sorted(names) if not name.startswith(".")]
-        subtitles = {f.stem: f for e in SUBTITLE_ENDINGS[::-1] for f in files if _ending(f) == e}
-        videos |= {file: subtitles.get(file.stem) for file in files if _ending(file) in ENDINGS}
+        if not os.access(here, os.R_OK):
+            log.warning("Passed over: %s cannot be read.", here)
+        files = [here / name for name in names if not name.startswith(".")]
+        texts = defaultdict(list)
+        for file in (f for ending in SUBTITLE_ENDINGS for f in files if _ending(f) == ending):
+            texts[file.stem].append(file)
+        for video in (file for file in files if _ending(file) in ENDINGS):
+            analysis = analysis_of(video, folder, root)
+            videos[video] = next(
+                (f for f in texts[video.stem] if not is_own_output(f, analysis)), None
+            )
     if not videos:
         raise InputError(f"{folder} holds no video or sound files. Check the path.")
     return videos
@@ -42,5 +54,5 @@ def _ending(file: Path) -> str:
     return file.suffix.lower()
 
 
-def _unreadable(error: OSError) -> None:
-    log.warning("Passed over: %s cannot be read (%s).", error.filename, error.strerror)
+def analysis_of(video: Path, folder: Path, root: Path) -> Path:
+    return root / f"{video.relative_to(folder)}.castline"

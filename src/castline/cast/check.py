@@ -1,22 +1,19 @@
 """What is wrong with a cast: files that cannot be used, and one person under two names."""
 
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from castline.cast.enrolment import SampleReader
-from castline.columns import Array, unit
 from castline.errors import InputError
-from castline.evidence import Calibration
 from castline.models.choose import Choices
 from castline.progress import Progress, silent
+from castline.scoring.profiles import KINDS, Profiles
+from castline.scoring.scorer import Scorer
 
-# How far from strangers' usual cosine towards one person's two samples must be to be reported.
-ALIKE = 0.75
-
-Embeddings = dict[str, dict[Path, Array]]
+# The log-likelihood ratio from which two samples are reported as one person's.
+ALIKE = 5.0
 
 
 def check_cast(
@@ -24,8 +21,7 @@ def check_cast(
 ) -> list[str]:
     """One line for each problem."""
     reader, problems = SampleReader(choices), []
-    faces: Embeddings = {}
-    voices: Embeddings = {}
+    read: list[tuple[str, Path, Profiles]] = []
     for done, (name, paths) in enumerate(files.items()):
         progress("Checking the cast", done, len(files))
         if not paths:
@@ -38,24 +34,23 @@ def check_cast(
                 continue
             if len(face) > 1:
                 problems.append(f"{path} shows {len(face)} faces. Crop it to {name}'s.")
-            for embeddings, samples in ((faces, face[: int(len(face) == 1)]), (voices, voice)):
-                if len(samples):
-                    embeddings.setdefault(name, {})[path] = unit(samples.weight @ samples.embedding)
+                face = face[:0]
+            samples = Profiles.stack([Profiles.of("voice", voice), Profiles.of("face", face)])
+            read.append((name, path, samples.pooled(np.ones((len(samples), 1)))))
     progress("Checking the cast", len(files), len(files))
-    problems += _doubles(faces, choices["face embedding"].scale, "face")
-    problems += _doubles(voices, choices["voice embedding"].scale, "voice")
-    return problems
+    return problems + (_doubles(read, reader.scorer) if read else [])
 
 
-def _doubles(embeddings: Embeddings, scale: Calibration, kind: str) -> Iterator[str]:
+def _doubles(read: list[tuple[str, Path, Profiles]], scorer: Scorer) -> list[str]:
     """Each two names' most alike files, so that one misfiled photo is found too."""
-    bar = scale.different + ALIKE * (scale.same - scale.different)
-    stacked = {name: np.array(list(own.values())) for name, own in embeddings.items()}
-    for first, second in combinations(embeddings, 2):
-        cosines = stacked[first] @ stacked[second].T
-        if cosines.max() > bar:
-            one, other = np.unravel_index(cosines.argmax(), cosines.shape)
-            yield (
-                f"{first} and {second} seem to have one {kind}: {list(embeddings[first])[one]} and "
-                f"{list(embeddings[second])[other]}. If so, move or remove one."
-            )
+    names, paths, rows = zip(*read, strict=True)
+    profiles, lines = Profiles.stack(rows), {}
+    for kind, scores in zip(KINDS, scorer.all_pairs(profiles, profiles), strict=False):
+        pairs = np.argwhere(np.triu(scores, 1) > ALIKE)
+        for one, other in pairs[scores[*pairs.T].argsort()].tolist():
+            if names[one] != names[other]:
+                lines[kind, names[one], names[other]] = (
+                    f"{names[one]} and {names[other]} seem to have one {kind}: {paths[one]} and "
+                    f"{paths[other]}. If so, move or remove one."
+                )
+    return [lines[key] for key in sorted(lines)]

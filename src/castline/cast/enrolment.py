@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from castline.columns import Array, unit
 from castline.errors import InputError
-from castline.evidence import Calibration, Cast, Samples
+from castline.evidence import Cast, Samples
 from castline.media.container import probe
 from castline.media.photos import PHOTO_ENDINGS, read_photo
 from castline.media.pictures import Picture, read_pictures
@@ -26,6 +26,8 @@ from castline.perceive.speech import WINDOW_TICKS, Listener
 from castline.perceive.tracks import Face
 from castline.perceive.voices import SegmentCutter
 from castline.progress import Progress, silent
+from castline.scoring.profiles import Profiles
+from castline.scoring.scorer import Scorer
 
 log = logging.getLogger("castline")
 
@@ -37,11 +39,30 @@ SUBJECT_SIZE = 1.6
 # A clip's subject has at least this share of its talking.
 SUBJECT_SHARE = 0.6
 
+_last_read: dict[str, tuple[Cast, list[str]]] = {}
+"""The cast that was last read, so that a batch reads it once for all of its videos."""
+
 
 def read_cast(
     files: Mapping[str, list[Path]], choices: Choices, progress: Progress = silent
 ) -> Cast:
     """A file that cannot be used is reported and passed over, unless none can."""
+    states = [(path, path.stat()) for paths in files.values() for path in paths if path.exists()]
+    stamps = [(path, state.st_size, state.st_mtime_ns) for path, state in states]
+    if (key := repr((files, stamps, choices))) not in _last_read:
+        _last_read.clear()
+        _last_read[key] = _read(files, choices, progress)
+    cast, problems = _last_read[key]
+    if problems and not len(cast.faces) + len(cast.voices):
+        raise InputError(problems[0])
+    for problem in problems:
+        log.warning("Passed over: %s", problem)
+    return cast
+
+
+def _read(
+    files: Mapping[str, list[Path]], choices: Choices, progress: Progress
+) -> tuple[Cast, list[str]]:
     reader, problems = SampleReader(choices), []
     faces: list[Samples] = [Samples.none()]
     voices: list[Samples] = [Samples.none()]
@@ -61,16 +82,11 @@ def read_cast(
         faces.append(alone)
         for path, group in groups:
             if len(group) > 1:
-                faces.append(_pick_out(group, alone, choices["face embedding"].scale))
+                faces.append(_pick_out(group, alone, reader.scorer))
                 if not len(faces[-1]):
                     problems.append(f"{path} shows {len(group)} faces. Crop it to {name}'s.")
     progress("Reading the cast", len(files), len(files))
-    cast = Cast(Samples.join(faces), Samples.join(voices))
-    if problems and not len(cast.faces) + len(cast.voices):
-        raise InputError(problems[0])
-    for problem in problems:
-        log.warning("Passed over: %s", problem)
-    return cast
+    return Cast(Samples.join(faces), Samples.join(voices)), problems
 
 
 class SampleReader:
@@ -78,6 +94,7 @@ class SampleReader:
 
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
+        self.scorer = Scorer.for_weights({role: one.sha256 for role, one in choices.items()})
 
     def read(self, name: str, path: Path) -> tuple[Samples, Samples]:
         """The faces and the voice in one file."""
@@ -120,9 +137,7 @@ class SampleReader:
         talking = np.bincount(
             seen.observations.track, expit(seen.observations.motion), len(seen.tracks)
         )
-        rows = _main_rows(
-            seen.tracks.embedding, talking, self._choices["face embedding"].scale.middle
-        )
+        rows = _main_rows(seen.tracks.embedding, talking, self.scorer.face.middle)
         if talking[rows].sum() <= SUBJECT_SHARE * talking.sum():
             return Samples.none()
         tracks = seen.tracks[rows]
@@ -137,8 +152,9 @@ class SampleReader:
         embeddings, weights = [p.embedding[0] for p in segments], [p.weight[0] for p in segments]
         samples = _samples(name, embeddings, weights) if segments else Samples.none()
         # Short segments of one voice differ much, so only those unlike the rest are left out.
-        scale = self._choices["voice embedding"].scale
-        return samples[_main_rows(samples.embedding, samples.weight, scale.different / 2)]
+        return samples[
+            _main_rows(samples.embedding, samples.weight, self.scorer.voice.different / 2)
+        ]
 
 
 def _samples(name: str, embeddings: list[Array], weights: list[float]) -> Samples:
@@ -155,9 +171,10 @@ def _main_rows(embeddings: Array, weights: Array, alike_cosine: float) -> Array:
     return np.flatnonzero(alike[(alike @ weights).argmax()])
 
 
-def _pick_out(group: Samples, known: Samples, scale: Calibration) -> Samples:
+def _pick_out(group: Samples, known: Samples, scorer: Scorer) -> Samples:
     """The one face of a group photo that matches the person's other photos, if just one does."""
     if not len(known):
         return Samples.none()
-    alike = group.embedding @ unit(known.weight @ known.embedding) > scale.middle
+    person = Profiles.of("face", known).pooled(np.ones((len(known), 1)))
+    alike = scorer.all_pairs(Profiles.of("face", group), person).face[:, 0] > 0
     return group[alike] if alike.sum() == 1 else Samples.none()

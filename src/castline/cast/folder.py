@@ -1,6 +1,7 @@
 """A cast on disk: a folder for each person, holding photos, recordings and clips."""
 
 import filecmp
+import os
 import re
 import shutil
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from castline.tables.labels import tidy_name
 # What file managers and editors leave beside people's files.
 CLUTTER_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 CLUTTER_ENDINGS = {".txt", ".md", ".json", ".xmp", ".aae"}
+MAX_FOLDER_BYTES = 255
 UNFIT_FOR_FOLDER = re.compile(r"^\.|[/\\\x00-\x1f]|^[A-Za-z]:")
 
 
@@ -30,16 +32,19 @@ def cast_files(folders: Iterable[str | Path]) -> dict[str, list[Path]]:
     people: dict[str, list[Path]] = {}
     spelling: dict[str, str] = {}
     for folder in map(Path, folders):
-        files = {member: files_in(member) for member in _members(folder)}
-        if not any(files.values()):
+        if is_empty(folder):
             raise InputError(
                 f"The cast folder {folder} holds nobody. Give each person a folder in it, "
                 f"such as {folder / 'Ada Lovelace'}, with photos, recordings or clips."
             )
-        for member, paths in files.items():
-            name = tidy_name(member.name)
+        for member in _members(folder):
+            name, paths = tidy_name(member.name), files_in(member)
             people.setdefault(spelling.setdefault(name.casefold(), name), []).extend(paths)
     return people
+
+
+def is_empty(cast: Path) -> bool:
+    return not any(map(files_in, _members(cast)))
 
 
 def folders_of(cast: Path, name: str) -> list[Path]:
@@ -57,6 +62,8 @@ def folder_for(cast: Path, name: str) -> Path:
         raise InputError(
             f'"{name}" cannot be a folder\'s name. Give one with no slash and no dot in front.'
         )
+    if len(os.fsencode(name)) > MAX_FOLDER_BYTES:
+        raise InputError(f'"{name}" is too long for a folder\'s name. Give a shorter one.')
     return cast / name
 
 

@@ -1,46 +1,71 @@
 """Forgetting a person: their samples, their name, and the embeddings that could find them again."""
 
 import logging
+import os
 import re
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from castline.analysis import Analysis, load
+from castline.cast.erasure import Erasure, blotted, name_digests, without_members
 from castline.cast.folder import remove_person
+from castline.columns import Array
 from castline.corrections.anchors import spot_of
+from castline.corrections.apply import with_words
 from castline.corrections.constraints import Constraints
-from castline.corrections.entries import Correction, Entry, FaceClaim
+from castline.corrections.correctable import Correctable
+from castline.corrections.entries import Correction, Entry, FaceClaim, Forgotten
+from castline.corrections.overrides import with_names
 from castline.corrections.propose import Proposer
 from castline.errors import InputError, explain
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence
 from castline.result import Result
-from castline.search.index import INDEX
-from castline.store.folder import MANIFEST, is_analysis
+from castline.scoring.profiles import Profiles, membership, owners, rows_of
+from castline.scoring.scorer import Scorer
+from castline.store.folder import Folder
+from castline.store.layout import INDEX, find_analyses, walk
+from castline.store.records import save_document
 from castline.tables.labels import tidy_name
+from castline.words.tags import with_tags
 
 log = logging.getLogger("castline")
+
+# Part of a name that is shorter than this, such as "de" or "Jr", is left in the words.
+MIN_PART_LETTERS = 3
 
 
 def forget_person(name: str, cast: str | Path, analyses: Sequence[str | Path] = ()) -> list[Path]:
     """Remove a person from a cast, and from every analysis under some folders.
 
-    Returns the folders that knew them.
+    Their turns and faces stay, under a number, and nobody else's change. There is no undo.
+
+    Args:
+        name: The person, in any letter case.
+        cast: The cast folder.
+        analyses: Analyses, or folders with analyses anywhere under them.
+
+    Returns:
+        The folders that knew them. Each has been read back and found clean.
     """
-    roots = [Path(root) for root in analyses]
+    roots = [Path(root).absolute() for root in analyses]
     if missing := [root for root in roots if not root.is_dir()]:
         raise InputError(f"There is no folder {missing[0]}. Check the path.")
-    found = [path.parent for root in roots for path in sorted(root.rglob(MANIFEST))]
     places = [Path(cast)] if remove_person(Path(cast), name) else []
-    failed = []
-    for folder in filter(is_analysis, found):
+    under = [folder for root in roots for folder, _ in walk(root, hidden=True)]
+    failed = [folder for folder in under if not os.access(folder, os.R_OK | os.X_OK)]
+    for folder in [folder for root in roots for folder in find_analyses(root, hidden=True)]:
         try:
-            places += [folder] * forget_in(load(folder), name)
+            places += [folder] * _forget_in(Correctable.open(Folder(folder)), name)
         except (InputError, OSError) as error:
             log.warning("Passed over: %s", explain(error))
             failed.append(folder)
+    # A search makes its index again, from the analyses as they then are.
+    above = [up for one in roots + places for up in (*one.parents, *one.resolve().parents)]
+    for index in filter(Path.exists, {folder / INDEX for folder in (*under, *above)}):
+        index.unlink(missing_ok=True)
     if failed:
         more = f" and {len(failed) - 1} more" * (len(failed) > 1)
         raise InputError(
@@ -52,126 +77,167 @@ def forget_person(name: str, cast: str | Path, analyses: Sequence[str | Path] = 
     return places
 
 
-def forget_in(analysis: Analysis, name: str) -> bool:
-    """Whether the analysis knew them. Their turns and faces stay, under a number."""
-    folder = analysis.folder
+def _forget_in(analysis: Correctable, name: str) -> bool:
+    """Whether the analysis knew them."""
     with analysis.locked():
-        folder.sweep()
-        cast = folder.load_cast(analysis.inputs.cast)
-        stored = [*cast.faces.name, *cast.voices.name, *cast.hints.name]
-        stored += [*_names_in(analysis.log.entries()), *(p.name for p in analysis.people)]
-        if names := _spellings(name, stored):
-            _drop_indexes(folder.path)  # First too, as a run that is stopped may not get further.
-            _erase(analysis, cast, names)
-            _drop_indexes(folder.path)
-    analysis.refresh()
-    for other in analysis.log.others():
-        if _spellings(name, _names_in(other.entries())):
-            log.warning("%s was made for another file, and holds the name. Delete it.", other.path)
-    return bool(names)
+        names, was_forgotten = _traces(analysis, name), Erasure(analysis.log).knows(tidy_name(name))
+        if not names and not was_forgotten:
+            return False
+        was_clean = not names and _is_erased(analysis)
+        result, constraints = analysis.result, Constraints(analysis.history.done)
+        present = {person.name for person in result.people}
+        shown = names & present or present & {constraints.renamed.get(one, one) for one in names}
+        sampled = names | {first for first, now in constraints.renamed.items() if now in shown}
+        number = Proposer(result, constraints).next_number()
+        # The log goes first, so that a run that is stopped can be finished from it.
+        if shown or names & _written_names(analysis):
+            _record(analysis, min(shown, default=None), sampled, number)
+        _erase(analysis, with_names(result, dict.fromkeys(shown, number)), sampled)
+        saved = Correctable.open(analysis.folder)
+        if _traces(saved, name) or not _is_erased(saved):
+            raise InputError(f"{analysis.folder.path} still holds a trace of {name}.")
+    return not was_clean
+
+
+def _erase(analysis: Correctable, result: Result, sampled: set[str]) -> None:
+    """Save every file again as the log now asks. Nothing is decided, so no turn can move."""
+    folder, erasure, history = analysis.folder, Erasure(analysis.log), analysis.log.read()
+    evidence = erasure.of_evidence(analysis.evidence)
+    folder.save_evidence(analysis.inputs.evidence, evidence)
+    for path, words in list(folder.all_words()):
+        save_document(path, erasure.of_words(words))
+    cast = without_members(analysis.cast, {*sampled, *filter(erasure.knows, analysis.cast.names)})
+    name = folder.save_cast(cast, evidence.directions)
+    inputs = replace(analysis.inputs, cast=name, corrections=history.entries)
+    words = folder.load_words(inputs.recording)
+    folder.save_result(with_words(result, words, history.done), inputs)
+    folder.sweep()
+
+
+def _traces(analysis: Correctable, name: str) -> set[str]:
+    """Each spelling of the name that the analysis holds as someone's."""
+    shown = (person.name for person in analysis.result.people)
+    return _spellings(name, [*shown, *analysis.cast.names, *_written_names(analysis)])
+
+
+def _is_erased(analysis: Correctable) -> bool:
+    erasure, evidence = Erasure(analysis.log), analysis.evidence
+    before, after = rows_of(evidence), rows_of(erasure.of_evidence(evidence))
+    return (
+        all(
+            np.array_equal(a, b)
+            for a, b in zip(vars(before).values(), vars(after).values(), strict=True)
+        )
+        and all(erasure.of_words(words) == words for _, words in analysis.folder.all_words())
+        and not any(map(erasure.knows, analysis.cast.names))
+    )
+
+
+def _written_names(analysis: Correctable) -> set[str]:
+    """Every name in the logs and in the words' tags."""
+    entries = [entry for one in (analysis.log, *analysis.log.others()) for entry in one.entries()]
+    steps = [entry for entry in entries if isinstance(entry, Correction)]
+    return {
+        *(part.name for step in steps for part in step.anchors + step.claims + step.faces),
+        *(name for step in steps for pair in step.renames for name in pair),
+        *(
+            name
+            for _, words in analysis.folder.all_words()
+            for name in with_tags(Cast(), words).names
+        ),
+    }
 
 
 def _spellings(name: str, names: Iterable[str]) -> set[str]:
-    key = tidy_name(name).casefold()
-    return {spelt for spelt in names if spelt.casefold() == key}
+    return {spelt for spelt in names if spelt.casefold() == tidy_name(name).casefold()}
 
 
-def _erase(analysis: Analysis, cast: Cast, names: set[str]) -> None:
-    """The name goes last: until then, a second run finds what the first one left."""
-    folder, result, inputs = analysis.folder, analysis.result, analysis.inputs
-    entries, constraints = analysis.log.entries(), Constraints(analysis.history.done)
-    present = [person.name for person in result.people]
-    shown = names & {*present} or {
-        constraints.renamed[spelt] for spelt in names & {*constraints.renamed}
-    }
-    person = next((index for index, now in enumerate(present) if now in shown), None)
-    sampled = [*names, *(first for first, now in constraints.renamed.items() if now in shown)]
+def _record(analysis: Correctable, shown: str | None, sampled: set[str], number: str) -> None:
+    """Put a number in place of the names in every log, and add a record of what to keep erased."""
+    result = analysis.result
     # After a swap of two names, one that they had is now someone else's.
-    names = {*sampled} - {*present}
-    propose, evidence = Proposer(result, constraints), folder.load_evidence(inputs.evidence)
-    number = propose.next_number()
-    if person is not None:
-        evidence = _without_embeddings(evidence, result, person)
-        folder.save_evidence(inputs.evidence, evidence)
-        entries.append(_kept_together(result, person, propose))
-        names.add(result.people[person].name)
-    cast = replace(
-        cast,
-        faces=cast.faces[~np.isin(cast.faces.name, sampled)],
-        voices=cast.voices[~np.isin(cast.voices.name, sampled)],
-        hints=cast.hints[~np.isin(cast.hints.name, sampled)],
+    others = {person.name for person in result.people if person.name != shown}
+    names = {*sampled, *filter(None, [shown])} - others
+    shared = {part.casefold() for other in others for part in other.split()}
+    parts = {part for one in names for part in one.split() if len(part) >= MIN_PART_LETTERS}
+    parts = {part for part in parts | names if part.casefold() not in shared}
+    salt = secrets.token_hex(8)
+    forgotten = Forgotten(
+        salt=salt,
+        full_names=tuple(digest for _, digest in name_digests(sampled | names, salt)),
+        name_parts=name_digests(parts, salt),
     )
-    inputs = replace(inputs, cast=folder.save_cast(cast))
-    folder.save_result(result, inputs)
-    analysis.log.rewrite([_renamed(entry, names, number) for entry in entries])
-    Analysis.decide(folder, inputs, replace(evidence, source=result.source), cast)
+    step = Correction("")
+    if shown:
+        step, forgotten = _pinned(analysis, shown), _located(analysis, shown, sampled, forgotten)
+    step = replace(step, summary=f"Forgot who {number} is", forgotten=forgotten)
+    for one in (*analysis.log.others(), analysis.log):
+        entries = [*one.entries(), *[step] * (one.path == analysis.log.path)]
+        one.rewrite([_renamed(entry, names, number, forgotten) for entry in entries])
 
 
-def _drop_indexes(folder: Path) -> None:
-    """A search makes its index again, from the analyses as they then are."""
-    for place in (folder.resolve(), *folder.resolve().parents):
-        if (place / INDEX).exists():
-            (place / INDEX).unlink()
-
-
-def _without_embeddings(evidence: Evidence, result: Result, person: int) -> Evidence:
-    segments, tracks = evidence.segments, evidence.tracks
-    speaks = np.zeros(segments.end.max(initial=0) + 1, bool)
-    for turn in result.turns:
-        if turn.person == result.people[person]:
-            speaks[round(turn.start * TICKS_PER_SECOND) : round(turn.end * TICKS_PER_SECOND)] = True
-    before = np.r_[0, np.cumsum(speaks)]
-    others = before[segments.end] == before[segments.start]
-    unlike = ~np.isin(np.arange(len(tracks)), result.faces.track[result.faces.person == person])
-    return replace(
-        evidence,
-        segments=replace(
-            segments,
-            embedding=segments.embedding * others[:, None],
-            weight=segments.weight * others,
-        ),
-        tracks=replace(
-            tracks,
-            embedding=tracks.embedding * unlike[:, None],
-            weight=tracks.weight * unlike,
-            look=tracks.look * unlike[:, None],
-        ),
-    )
-
-
-def _kept_together(result: Result, person: int, propose: Proposer) -> Correction:
+def _pinned(analysis: Correctable, name: str) -> Correction:
     """With no embeddings, only claims can hold the person's turns and tracks together."""
-    name, faces = result.people[person].name, result.faces
+    result, faces = analysis.result, analysis.result.faces
+    propose = Proposer(result, Constraints(analysis.history.done))
     turns = [turn for turn in result.turns if turn.person.name == name]
-    rows = np.flatnonzero(faces.person == person)
-    firsts = rows[np.unique(faces.track[rows], return_index=True)[1]]
-    return replace(
-        propose.reassign(turns, name) if turns else Correction(""),
-        summary=f"Forgot who {name} is",
-        faces=tuple(FaceClaim(spot_of(faces, row), name) for row in firsts),
-    )
+    rows = np.flatnonzero(faces.person == [p.name for p in result.people].index(name))
+    rows = rows[np.argsort(faces.track[rows], kind="stable")]
+    _, firsts, counts = np.unique(faces.track[rows], return_index=True, return_counts=True)
+    claims = tuple(FaceClaim(spot_of(faces, row), name) for row in rows[firsts + counts // 2])
+    return replace(propose.reassign(turns, name) if turns else Correction(""), faces=claims)
 
 
-def _names_in(entries: list[Entry]) -> set[str]:
-    steps = [entry for entry in entries if isinstance(entry, Correction)]
-    named = {part.name for step in steps for part in step.anchors + step.claims + step.faces}
-    return named | {name for step in steps for pair in step.renames for name in pair}
+def _located(
+    analysis: Correctable, name: str, sampled: Collection[str], forgotten: Forgotten
+) -> Forgotten:
+    """The record with the times of their speech, and a spot a second on each of their tracks."""
+    result, evidence, faces = analysis.result, analysis.evidence, analysis.result.faces
+    theirs = _their_rows(result, evidence, analysis.cast, name, sampled)
+    segments = evidence.segments[theirs[: len(evidence.segments)]]
+    speech = [(turn.start, turn.end) for turn in result.turns if turn.person.name == name]
+    speech += map(tuple, (np.c_[segments.start, segments.end] / TICKS_PER_SECOND).tolist())
+    rows = np.flatnonzero(theirs[len(evidence.segments) + faces.track])
+    seconds = np.c_[faces.track[rows], faces.tick[rows] // TICKS_PER_SECOND]
+    spots = [spot_of(faces, row) for row in rows[np.unique(seconds, return_index=True, axis=0)[1]]]
+    return replace(forgotten, speech=tuple(speech), faces=tuple(spots))
 
 
-def _renamed(entry: Entry, names: set[str], number: str) -> Entry:
+def _their_rows(
+    result: Result, evidence: Evidence, cast: Cast, name: str, sampled: Collection[str]
+) -> Array:
+    """The segments and tracks that are theirs, or are more like them than like anyone named."""
+    rows, owner = rows_of(evidence), owners(result, evidence)
+    person = [one.name for one in result.people].index(name)
+    given = without_members(cast, cast.names - {*sampled})
+    samples = [Profiles.of("voice", given.voices), Profiles.of("face", given.faces)]
+    everything = Profiles.stack([rows, *samples])
+    whose = np.r_[owner, np.full(len(everything) - len(rows), person)]
+    people = everything.pooled(membership(whose, len(result.people)))
+    scores = Scorer.for_weights(evidence.weights).all_pairs(everything, people, whose).fused
+    rivals = [one.named and one.name != name for one in result.people]
+    is_alike = scores[:, person] > scores[:, rivals].max(axis=1, initial=0)
+    return np.asarray((whose == person) | is_alike)[: len(rows)]
+
+
+def _renamed(entry: Entry, names: set[str], number: str, forgotten: Forgotten) -> Entry:
     if not isinstance(entry, Correction):
         return entry
 
     def now(name: str) -> str:
         return number if name in names else name
 
-    anywhere = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return Correction(
-        re.sub(rf"(?<!\w)({anywhere})(?!\w)", number, entry.summary),
-        tuple(replace(anchor, name=now(anchor.name)) for anchor in entry.anchors),
-        tuple(map(now, entry.holds)),
-        tuple((now(old), now(new)) for old, new in entry.renames),
-        tuple(claim.renamed(now) for claim in entry.claims),
-        tuple(replace(face, name=now(face.name)) for face in entry.faces),
-        entry.wordings,
+    anywhere = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return replace(
+        entry,
+        summary=re.sub(rf"(?<!\w)({anywhere})(?!\w)", number, entry.summary),
+        anchors=tuple(replace(anchor, name=now(anchor.name)) for anchor in entry.anchors),
+        holds=tuple(map(now, entry.holds)),
+        renames=tuple((now(old), now(new)) for old, new in entry.renames),
+        claims=tuple(claim.renamed(now) for claim in entry.claims),
+        faces=tuple(replace(face, name=now(face.name)) for face in entry.faces),
+        wordings=tuple(
+            replace(one, text=blotted(one.text, [forgotten]), was=blotted(one.was, [forgotten]))
+            for one in entry.wordings
+        ),
     )

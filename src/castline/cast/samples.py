@@ -1,31 +1,32 @@
 """Samples of one person, cut from a video into a cast folder."""
 
 import wave
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from castline.cast.folder import folder_for
-from castline.columns import Array, unit
+from castline.cast.folder import folder_for, folders_of
+from castline.columns import Array
 from castline.corrections.anchors import Spans, surest_speech
 from castline.corrections.entries import Span
 from castline.corrections.propose import person_named
-from castline.decide.graph import membership
 from castline.errors import InputError
 from castline.evidence import Evidence
 from castline.export.views import best_views, portrait
 from castline.media.pictures import picture_at
 from castline.media.sound import SAMPLE_RATE, load_sound
 from castline.result import Person, Result
+from castline.scoring.profiles import Profiles, membership, owners
+from castline.scoring.scorer import Scorer
 from castline.store.atomic import replacing
 
 # The photos are the ones that the person's card shows, so the user has seen them.
 PHOTOS, PHOTO_PIXELS = 4, 384
-# A track is left out if it is this much less like its person than their best one, as a share of
-# the gap between one person's cosine and strangers'. From the cards of drama-dev.
-ODD_FACE = 0.4
+# A track is left out if it scores less against its person than this share of their best track.
+ALIKE_SHARE = 0.3
 # A wrong sample would misname people in every later video, so only sure speech is taken.
 TURNS, SURE, MIN_SECONDS = 5, 0.8, 1.0
 PAUSE_SAMPLES = SAMPLE_RATE // 5
@@ -33,16 +34,13 @@ PAUSE_SAMPLES = SAMPLE_RATE // 5
 
 def photo_rows(result: Result, evidence: Evidence) -> dict[int, list[int]]:
     """Each person's best views, leaving out tracks that do not look like the rest of theirs."""
-    tracks, scale = evidence.tracks, evidence.face_scale
-    person = np.full(len(tracks), -1)
-    person[result.faces.track] = result.faces.person
-    sums = membership(person, len(result.people) + 1).T @ (
-        tracks.embedding * tracks.weight[:, None]
-    )
-    likeness = np.einsum("nd,nd->n", tracks.embedding, unit(sums)[person])
-    best = np.zeros(len(sums))
-    np.maximum.at(best, person, likeness)
-    alike = likeness >= best[person] - ODD_FACE * (scale.same - scale.different)
+    person = owners(result, evidence)[len(evidence.segments) :]
+    tracks = Profiles.of("face", evidence.tracks)
+    people = tracks.pooled(membership(person, len(result.people) + 1))
+    scores = Scorer.for_weights(evidence.weights).paired(tracks, people[person]).face
+    best = np.zeros(len(people))
+    np.maximum.at(best, person, scores)
+    alike = scores >= ALIKE_SHARE * best[person]
     return best_views(result.faces, PHOTOS, alike)
 
 
@@ -53,8 +51,9 @@ def save_samples(
     cast: Path,
     sound_track: int | None,
     without_photos: Collection[int],
+    renames: Sequence[tuple[str, str]],
 ) -> list[Path]:
-    """Saving again replaces this video's earlier samples, and touches no others."""
+    """Saving again replaces this video's earlier samples, under an earlier name too."""
     person, source, faces = person_named(result, name), result.source, result.faces
     if not person.named:
         raise InputError(f"{person.name} has no name yet. Rename them first.")
@@ -84,7 +83,21 @@ def save_samples(
         _write_wave(written[-1], np.concatenate(parts))
     for stale in set(folder.glob(f"{mark}-*")) - set(written):
         stale.unlink()
+    for former in _former_names(result, person.name, renames):
+        for other in set(folders_of(cast, former)) - {folder}:
+            for stale in other.glob(f"{mark}-*"):
+                stale.unlink()
+            with suppress(OSError):  # It stays if it holds other samples.
+                other.rmdir()
     return written
+
+
+def _former_names(result: Result, name: str, renames: Sequence[tuple[str, str]]) -> set[str]:
+    names = {name}
+    for old, new in reversed(renames):
+        if new in names:
+            names.add(old)
+    return names - {person.name for person in result.people}
 
 
 def _sure_speech(result: Result, person: Person) -> list[Span]:

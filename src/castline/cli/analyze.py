@@ -15,10 +15,12 @@ from castline.cli.options import (
     MicrophonesOption,
     ModelSetOption,
     ModelsOption,
+    NoCastOption,
     SoundTrackOption,
     TranscribeOption,
     WhisperOption,
     WithoutOption,
+    chosen_cast,
     output_option,
 )
 from castline.cli.terminal import progress_bars, show_table
@@ -36,6 +38,7 @@ def register(app: typer.Typer) -> None:
 def analyze(
     video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A video or sound file.")],
     cast: CastOption = None,
+    no_cast: NoCastOption = False,
     subtitles: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The words: SRT, WebVTT, ASS or Whisper's JSON."),
@@ -69,7 +72,7 @@ def analyze(
     with progress_bars() as progress:
         analysis = api.analyze(
             video,
-            cast,
+            chosen_cast(cast, no_cast),
             subtitles=subtitles,
             transcribe=whisper or transcribe,
             language=language,

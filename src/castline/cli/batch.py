@@ -19,8 +19,10 @@ from castline.cli.options import (
     LanguageOption,
     ModelSetOption,
     ModelsOption,
+    NoCastOption,
     TranscribeOption,
     WhisperOption,
+    chosen_cast,
     output_option,
 )
 from castline.cli.terminal import progress_bars, show_table
@@ -41,6 +43,7 @@ def batch(
         Path, typer.Argument(metavar="FOLDER", help="A folder with videos anywhere under it.")
     ],
     cast: CastOption = None,
+    no_cast: NoCastOption = False,
     transcribe: TranscribeOption = False,
     whisper: WhisperOption = None,
     language: LanguageOption = None,
@@ -70,7 +73,7 @@ def batch(
     with progress_bars() as progress, redirect_stdout(sys.stderr):
         archive = analyze_archive(
             folder,
-            cast,
+            chosen_cast(cast, no_cast),
             output=output,
             transcribe=whisper or transcribe,
             language=language,

@@ -57,7 +57,7 @@ def identify(
     """Find the turns. The shipped model needs no training on the group."""
     from castline import group as groups
     from castline.export.rttm import rttm_lines
-    from castline.store.atomic import write_text
+    from castline.store.outputs import write_output
 
     inputs = Inputs(heads, directions, microphones, cameras, offsets)
     if output:
@@ -70,7 +70,7 @@ def identify(
     if output is None:
         print(rttm_lines(group.name, turns), end="")
         return
-    write_text(output, rttm_lines(group.name, turns))
+    write_output(output, rttm_lines(group.name, turns))
     talk = {name: [t.duration for t in turns if t.person.name == name] for name in group.people}
     rows = [(name, clock(sum(own)), str(len(own))) for name, own in talk.items()]
     show_table(("Person", "Talk time", "Turns"), rows)
@@ -96,7 +96,7 @@ def train(
 ) -> None:
     """Train the 2017 paper's method on one group in its seats."""
     from castline import group as groups
-    from castline.group import fitting  # noqa: F401 (A missing extra is told before the reading.)
+    from castline.papers.ienaga2017 import fitting  # noqa: F401 (A missing extra is told before the reading.)
 
     inputs = Inputs(heads, directions, microphones, cameras, offsets, truth)
     inputs.check_output(output)
@@ -160,8 +160,7 @@ def locate(
 ) -> None:
     """Find where a recording's sound comes from."""
     from castline.perceive.directions import survey
-    from castline.store.atomic import write_text
-    from castline.store.outputs import check_output
+    from castline.store.outputs import check_output, write_output
 
     if output:
         check_output(output, [recording, microphones])
@@ -172,5 +171,5 @@ def locate(
     if output:
         rows = zip(found.time, found.degrees, found.confidence, strict=True)
         lines = (f"{time:.3f},{degrees:.0f},{sure:.4f}\n" for time, degrees, sure in rows)
-        write_text(output, "time,degrees,confidence\n" + "".join(lines))
+        write_output(output, "time,degrees,confidence\n" + "".join(lines))
         print(f"Saved in {output}")

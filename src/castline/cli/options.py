@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from castline.errors import InputError
 from castline.export import Placement
 from castline.settings import CUES, Device, ModelSet
 
@@ -13,6 +14,12 @@ LAYOUTS = "respeaker-usb, respeaker-4mic, circle:COUNT:RADIUS, line:COUNT:SPACIN
 
 def output_option(metavar: str, help: str) -> Any:
     return typer.Option("--output", "-o", metavar=metavar, help=help)
+
+
+def chosen_cast(cast: list[Path] | None, no_cast: bool) -> list[Path] | None:
+    if cast and no_cast:
+        raise InputError("Both --cast and --no-cast were given. Choose one.")
+    return [] if no_cast else cast or None
 
 
 AnalysisArgument = Annotated[
@@ -32,6 +39,9 @@ CastOption = Annotated[
         metavar="DIR",
         help="A folder with a folder of photos, recordings or clips for each person. Repeatable.",
     ),
+]
+NoCastOption = Annotated[
+    bool, typer.Option("--no-cast", help="Drop the cast that an earlier run was given.")
 ]
 CastModelOption = Annotated[
     Path | None,

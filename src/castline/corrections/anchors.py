@@ -7,11 +7,10 @@ from itertools import count
 import numpy as np
 
 from castline.columns import Array
-from castline.corrections.constraints import Constraints, last_number
+from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Anchor, Span, Spot
-from castline.decide.people import NUMBERED
 from castline.evidence import TICKS_PER_SECOND
-from castline.result import Faces, Result, Turn
+from castline.result import NUMBERED, Faces, Result, Turn, last_number
 
 # Turns in the anchor of someone whom the user vouched for, and of someone who only keeps a number.
 HELD_TURNS, NUMBER_TURNS = 40, 7

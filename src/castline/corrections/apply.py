@@ -6,52 +6,82 @@ from typing import TypeVar
 
 import numpy as np
 
-from castline.corrections.anchors import holders, names_as_seen
+from castline.corrections.anchors import Spans, holders, names_as_seen
 from castline.corrections.constraints import Constraints
-from castline.corrections.entries import Correction
+from castline.corrections.entries import Correction, Entry
 from castline.corrections.hints import correction_hints
 from castline.corrections.overrides import with_claims, with_names
+from castline.corrections.wordings import with_wordings
 from castline.decide.decide import decide
-from castline.decide.people import NUMBERED
 from castline.evidence import Cast, Evidence, Hints, Samples
-from castline.result import Result
+from castline.result import NUMBERED, Result, Words
 from castline.settings import Settings
+from castline.words.captions import with_captions
+from castline.words.tags import CUE as TAG_CUE
+from castline.words.tags import with_tags
 
 Named = TypeVar("Named", Samples, Hints)
 
+# A tag that names a member of the cast may correct a turn that is less sure than this.
+SURE = 0.9
 
-def decide_taught(
-    evidence: Evidence, cast: Cast, settings: Settings, corrections: Sequence[Correction]
+
+def decide_corrected(
+    evidence: Evidence,
+    cast: Cast,
+    words: Words,
+    settings: Settings,
+    corrections: Sequence[Correction],
 ) -> Result:
-    """The result that these corrections lead to, however and whenever they were made.
+    """The turns that these corrections lead to, however and whenever they were made.
 
     A rename is shown without a decision, so those since the last decision are only laid over it
     here too, and undo gives back just what was there. Under new evidence or a new cast they may no
     longer fit the people who were found; then they go in as hints with the rest.
     """
     taught = max((n + 1 for n, step in enumerate(corrections) if step.teaches), default=0)
+    cast = _with_safe_tags(evidence, cast, words, settings, Constraints(corrections))
     result = _decide(evidence, cast, settings, Constraints(corrections[:taught]))
     for correction in corrections[taught:]:
-        if not fits(result, correction):
+        if not _fits(result, correction):
             return _decide(evidence, cast, settings, Constraints(corrections))
         result = with_names(result, dict(correction.renames))
     return result
 
 
+def with_words(result: Result, words: Words, corrections: Sequence[Correction]) -> Result:
+    """The result with the words given to its speakers, as the user has reworded them."""
+    result = with_captions(result, words, Constraints(corrections).renamed)
+    return with_wordings(result, [wording for step in corrections for wording in step.wordings])
+
+
+def without_deciding(result: Result, entry: Entry, step: Correction) -> Result | None:
+    """The result after an entry that does, undoes or redoes `step`, if that needs no decision."""
+    if step.teaches or (step.wordings and entry == "undo"):
+        return None
+    if entry == "undo":
+        step = replace(step, anchors=(), renames=tuple((new, old) for old, new in step.renames))
+    if not isinstance(entry, Correction) and not _fits(result, step):
+        return None
+    return with_wordings(with_names(result, dict(step.renames)), step.wordings)
+
+
 def newly_named(
-    evidence: Evidence, cast: Cast, settings: Settings, corrections: Sequence[Correction]
+    evidence: Evidence,
+    cast: Cast,
+    words: Words,
+    settings: Settings,
+    corrections: Sequence[Correction],
 ) -> list[Correction]:
     """Renames for numbered people whom the corrections hold, and whom a new cast can name."""
     constraints = Constraints(corrections)
-    numbered = [
-        a for a in constraints.anchors if a.name in constraints.held and NUMBERED.fullmatch(a.name)
-    ]
-    fresh = {*cast.faces.name, *cast.voices.name, *cast.hints.name}
-    fresh -= {*constraints.known, *constraints.renamed}
+    held = constraints.held - constraints.forgotten
+    numbered = [a for a in constraints.anchors if a.name in held and NUMBERED.fullmatch(a.name)]
+    fresh = with_tags(cast, words).names - {*constraints.known, *constraints.renamed}
     if not numbered or not fresh:
         return []
     renames: dict[str, str] = {}
-    for _, anchor, name in holders(decide(evidence, cast, settings), numbered):
+    for _, anchor, name in holders(decide_corrected(evidence, cast, words, settings, ()), numbered):
         if name in fresh and name not in renames.values():
             renames.setdefault(anchor.name, name)
     return [
@@ -60,7 +90,34 @@ def newly_named(
     ]
 
 
-def fits(result: Result, correction: Correction) -> bool:
+def _with_safe_tags(
+    evidence: Evidence, cast: Cast, words: Words, settings: Settings, constraints: Constraints
+) -> Cast:
+    """The cast with the subtitles' tags, less those that would displace a sample's or user's name.
+
+    A tag that is mostly on such a person's speech is only another label for them, and goes whole.
+    """
+    tagged = with_tags(cast, words)
+    hints, is_tag = tagged.hints, tagged.hints.cue == TAG_CUE
+    names = np.array([constraints.renamed.get(name, name) for name in hints.name.tolist()], str)
+    members = {constraints.renamed.get(name, name) for name in cast.names}
+    given = members | {n for n in constraints.held if not NUMBERED.fullmatch(n)} - {*names[is_tag]}
+    if not is_tag.any() or not given:
+        return tagged
+    spans = Spans(_decide(evidence, cast, settings, constraints).turns)
+    heard, against, surely = np.zeros((3, len(hints)))
+    for row in np.flatnonzero(is_tag):
+        for turn, seconds in spans.during(hints.start[row], hints.end[row]):
+            differs = turn.person.name in given and turn.person.name != names[row]
+            heard[row] += seconds
+            against[row] += seconds * differs
+            surely[row] += seconds * differs * (turn.confidence >= SURE)
+    tag = np.unique(names, return_inverse=True)[1]
+    is_alias = np.bincount(tag, against) > np.bincount(tag, heard) / 2
+    return replace(tagged, hints=hints[~is_alias[tag] & (surely <= heard / 2) | ~is_tag])
+
+
+def _fits(result: Result, correction: Correction) -> bool:
     """Whether the correction's names stand for the same people in this result."""
     names = {person.name for person in result.people}
     found = {anchor.name: name for _, anchor, name in holders(result, correction.anchors)}

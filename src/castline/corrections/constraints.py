@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from castline.corrections.entries import Anchor, Claim, Correction, FaceClaim
-from castline.decide.people import NUMBERED
 from castline.evidence import NOBODY
+from castline.result import NUMBERED, last_number
 
 
 class Constraints:
@@ -17,6 +17,8 @@ class Constraints:
         self.faces: list[FaceClaim] = []
         self.renamed: dict[str, str] = {}
         """What each name from the cast or the subtitles has become."""
+        self.forgotten: set[str] = set()
+        """Those with no embeddings, who have only what the corrections give them."""
         self.last_number = 0
         self._typed: set[str] = set()
         for correction in corrections:
@@ -34,6 +36,8 @@ class Constraints:
         given = claimed | {new for _, new in correction.renames}
         self._typed |= given - self.known
         self.held |= {*correction.holds, *claimed} - {NOBODY}
+        if correction.forgotten:
+            self.forgotten |= claimed
         for old, new in correction.renames:
             self._rename(old, new)
         self.claims += correction.claims
@@ -45,6 +49,8 @@ class Constraints:
             return new if name == old else name
 
         self.anchors = [replace(a, name=new) if a.name == old else a for a in self.anchors]
+        # Someone who is merged into another person is no longer apart from the rest.
+        self.forgotten = {now(n) for n in self.forgotten if n != old or new not in self.held}
         self.held = set(map(now, self.held))
         self.claims = [claim.renamed(now) for claim in self.claims]
         self.faces = [replace(face, name=now(face.name)) for face in self.faces]
@@ -52,8 +58,3 @@ class Constraints:
         # A name that the user typed and took back may yet be someone else's in a later cast.
         if old not in self._typed and not NUMBERED.fullmatch(old):
             self.renamed.setdefault(old, new)
-
-
-def last_number(names: Iterable[str]) -> int:
-    """The highest number among names such as "Speaker 2"."""
-    return max((int(name.split()[-1]) for name in names if NUMBERED.fullmatch(name)), default=0)

@@ -6,19 +6,21 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from castline.corrections.entries import Correction, Entry, History, Span, Spot
 from castline.corrections.log import Log
 from castline.errors import InputError, explain
-from castline.result import Caption, Result
-from castline.store.folder import MANIFEST, WORDS, Folder, Inputs
+from castline.evidence import Cast, Evidence
+from castline.result import Caption, Result, Words
+from castline.store.folder import Folder, Inputs
+from castline.store.layout import MANIFEST, WORDS
 
 # The decision's imports are slow, and most commands only read a result.
 if TYPE_CHECKING:
     from castline.corrections.changes import Outcome
-    from castline.corrections.grounds import Grounds
     from castline.corrections.propose import Proposer, Speech
 
 log = logging.getLogger("castline")
@@ -40,7 +42,6 @@ class Correctable:
         """False leaves the result to `save`, so that a correction only waits for the log."""
         self._unsaved = False
         self._stamps: tuple[object, object] = (None, None)
-        self._grounds: Grounds | None = None
 
     @classmethod
     def open(cls, folder: Folder) -> Self:
@@ -86,6 +87,8 @@ class Correctable:
         with self.locked():
             if not self.history.done:
                 raise InputError("There is no correction to undo.")
+            if self.history.done[-1].forgotten:
+                raise InputError("Forgetting cannot be undone, nor can what came before it.")
             return self._enter("undo", self.history.done[-1])
 
     def redo(self) -> Outcome:
@@ -96,26 +99,34 @@ class Correctable:
 
     @property
     def log(self) -> Log:
-        return Log(self.folder.path, self.result.source.fingerprint)
+        return Log(self.folder.path, self.inputs.recording)
 
     @property
     def revision(self) -> str:
         """Changes with every correction and every new analysis."""
         return f"{self.inputs.cast}:{self.inputs.corrections}"
 
-    def grounds(self) -> Grounds:
-        from castline.corrections.grounds import Grounds
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What was perceived. It holds embeddings, so only the analysis's owner can read it."""
+        directions = self.folder.load_cast(self.inputs.cast)[1]
+        evidence = self.folder.load_evidence(self.inputs.evidence)
+        return replace(evidence, source=self.result.source, directions=directions)
 
-        if self._grounds is None:
-            evidence = self.folder.load_evidence(self.inputs.evidence)
-            cast, words = self.folder.load_cast(self.inputs.cast), self.folder.load_words()
-            if self.result.captions and not words.passages:
-                raise InputError(
-                    f"{self.folder.path / WORDS} is missing. Run `castline analyze` again, with "
-                    "--subtitles or --transcribe if you want captions."
-                )
-            self._grounds = Grounds(replace(evidence, source=self.result.source), cast, words)
-        return self._grounds
+    @cached_property
+    def cast(self) -> Cast:
+        return self.folder.load_cast(self.inputs.cast)[0]
+
+    @cached_property
+    def given_words(self) -> Words:
+        """The subtitles or the transcript, before anyone is known to say them."""
+        words = self.folder.load_words(self.inputs.recording)
+        if self.result.captions and not words.passages:
+            raise InputError(
+                f"{self.folder.path / WORDS} is missing. Run `castline analyze` again, with "
+                "--subtitles or --transcribe if you want captions."
+            )
+        return words
 
     def refresh(self) -> None:
         """Take in what other programs have done to the folder, which may be read-only or busy."""
@@ -157,7 +168,8 @@ class Correctable:
         if manifest != self._stamps[0]:
             self.result, inputs = self.folder.load_result()
             if inputs.cast != self.inputs.cast:
-                self._grounds = None
+                for cached in ("evidence", "cast", "given_words"):
+                    vars(self).pop(cached, None)
             self.inputs, self._unsaved = inputs, False
         stamps = (manifest, _stamp(self.log.path))
         if stamps != self._stamps:
@@ -173,11 +185,11 @@ class Correctable:
             return self._enter(correction, correction)
 
     def _enter(self, entry: Entry, step: Correction) -> Outcome:
+        from castline.corrections.apply import without_deciding
         from castline.corrections.changes import outcome
-        from castline.corrections.grounds import quickly
 
         before, history = self.result, self.history.after(entry)
-        after = quickly(before, entry, step) or self._decided(history)
+        after = without_deciding(before, entry, step) or self._decided(history)
         self.log.append(entry)
         self._take(after, history)
         self._stamps = (self._stamps[0], _stamp(self.log.path))
@@ -186,11 +198,15 @@ class Correctable:
         return outcome(entry, step, before, after)
 
     def _decided(self, history: History) -> Result:
+        from castline.corrections.apply import decide_corrected, with_words
+
         if self.inputs.settings.method != "default":
             log.warning("A correction decides this analysis afresh, with the default method.")
             settings = replace(self.inputs.settings, method="default")
             self.inputs = replace(self.inputs, settings=settings)
-        return self.grounds().decide(self.inputs.settings, history)
+        words, settings = self.given_words, self.inputs.settings
+        result = decide_corrected(self.evidence, self.cast, words, settings, history.done)
+        return with_words(result, words, history.done)
 
     def _take(self, result: Result, history: History) -> None:
         self.result, self.history, self._unsaved = result, history, True

@@ -71,6 +71,19 @@ class Wording:
 
 
 @dataclass(frozen=True)
+class Forgotten:
+    """What keeps a forgotten person out of later evidence and words. It holds no name."""
+
+    speech: tuple[Span, ...] = ()
+    faces: tuple[Spot, ...] = ()
+    salt: str = ""
+    full_names: tuple[str, ...] = ()
+    """A salted hash of each name that they had."""
+    name_parts: tuple[tuple[int, str], ...] = ()
+    """The length and the hash of each name, and of each word of one, to blot out of text."""
+
+
+@dataclass(frozen=True)
 class Correction:
     """One step of undo."""
 
@@ -83,6 +96,7 @@ class Correction:
     claims: tuple[Claim, ...] = ()
     faces: tuple[FaceClaim, ...] = ()
     wordings: tuple[Wording, ...] = ()
+    forgotten: Forgotten | None = None
 
     @property
     def teaches(self) -> bool:

@@ -8,10 +8,11 @@ from castline.corrections.anchors import row_at
 from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Anchor, Span, Spot, without
 from castline.corrections.overrides import SLIVER_SECONDS
-from castline.corrections.voices import Voices
+from castline.corrections.voices import typical_span, voices_in
 from castline.decide.links import segment_at
 from castline.evidence import NOBODY, TICKS_PER_SECOND, Evidence, Hints, Segments
 from castline.result import BY_HAND
+from castline.scoring.scorer import Scorer
 
 ANCHOR_CUE = "named"
 # Log-odds for each of an anchor's turns. On drama-dev, less let a newcomer take a whole person
@@ -20,6 +21,8 @@ ANCHOR_WEIGHT = 3.0
 # Log-odds for each second of speech being nobody's: a laugh can follow a laugh out of the result,
 # but a whole person cannot.
 NOBODY_WEIGHT = -3.0
+# Log-odds for anything joining a forgotten person, who has no embeddings to tell it apart by.
+FORGOTTEN_WEIGHT = -30.0
 
 Row = tuple[str, str, float, float, int, float]
 """The columns of Hints."""
@@ -30,8 +33,8 @@ def correction_hints(evidence: Evidence, constraints: Constraints) -> Hints:
     anchors = [
         _unclaimed(a, constraints) for a in constraints.anchors if a.name in constraints.held
     ]
-    voices = Voices(evidence)
-    heard = [(anchor.name, voices.sample(anchor.speech)) for anchor in anchors if anchor.speech]
+    segments = evidence.segments
+    heard = [(a.name, typical_span(segments, a.speech)) for a in anchors if a.speech]
     # A pin would give an overlap to one person alone.
     heard += [
         (claim.name, whole)
@@ -42,9 +45,10 @@ def correction_hints(evidence: Evidence, constraints: Constraints) -> Hints:
     seen = [(anchor.name, anchor.face) for anchor in anchors if anchor.face]
     seen += [(face.name, face.spot) for face in constraints.faces]
     rows = [
-        *(row for anchor in anchors for row in _leanings(voices, anchor, heard, constraints)),
+        *(row for anchor in anchors for row in _leanings(evidence, anchor, heard, constraints)),
         *((BY_HAND, name, *span, -1, np.inf) for name, span in heard),
         *_face_pins(evidence, seen),
+        *(row for name in sorted(constraints.forgotten) for row in _refusals(evidence, name)),
     ]
     if any(row[1] == NOBODY for row in rows):
         ticks = max(len(evidence.activity), evidence.observations.tick.max(initial=0))
@@ -60,7 +64,7 @@ def _unclaimed(anchor: Anchor, constraints: Constraints) -> Anchor:
 
 
 def _leanings(
-    voices: Voices, anchor: Anchor, heard: list[tuple[str, Span]], constraints: Constraints
+    evidence: Evidence, anchor: Anchor, heard: list[tuple[str, Span]], constraints: Constraints
 ) -> Iterator[Row]:
     """A name must not hold on to wrong turns.
 
@@ -70,13 +74,23 @@ def _leanings(
     takers = {claim.name for claim in constraints.claims if claim.was == anchor.name}
     names = [anchor.name, *sorted(takers - {anchor.name, NOBODY})]
     own, *others = ([span for who, span in heard if who == name] for name in names)
-    theirs = [voices.of(spans) for spans in others]
+    scorer = Scorer.for_weights(evidence.weights)
     for span in anchor.speech:
         nearest = 0
-        if theirs:
-            rest = voices.of({*own, *anchor.speech} - {span})
-            nearest = int((np.array([rest, *theirs]) @ voices.of([span])).argmax())
+        if others:
+            voices = voices_in(
+                evidence.segments, [[span], {*own, *anchor.speech} - {span}, *others]
+            )
+            nearest = int(scorer.all_pairs(voices[:1], voices[1:]).voice.argmax())
         yield ANCHOR_CUE, names[nearest], *span, -1, ANCHOR_WEIGHT
+
+
+def _refusals(evidence: Evidence, name: str) -> Iterator[Row]:
+    single = evidence.segments[evidence.segments.voices == 1]
+    for start, end in (np.c_[single.start, single.end] / TICKS_PER_SECOND).tolist():
+        yield ANCHOR_CUE, name, start, end, -1, FORGOTTEN_WEIGHT
+    for track in range(len(evidence.tracks)):
+        yield ANCHOR_CUE, name, 0, 0, track, FORGOTTEN_WEIGHT
 
 
 def _face_pins(evidence: Evidence, seen: list[tuple[str, Spot]]) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""The corrections of one video: a log of JSON lines that only grows.
+"""The corrections of one recording: a log of JSON lines that only grows.
 
 The first line gives the format. Each later line is a correction, "undo" or "redo". A last line
 with no line break is one that a kill cut short. It was never confirmed, so it is dropped.
@@ -7,35 +7,28 @@ with no line break is one that a kill cut short. It was never confirmed, so it i
 import json
 import logging
 import os
-from dataclasses import asdict
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
-from castline.corrections.entries import (
-    Anchor,
-    Claim,
-    Correction,
-    Entry,
-    FaceClaim,
-    History,
-    Spot,
-    Wording,
-)
+import msgspec
+
+from castline.corrections.entries import Entry, History
 from castline.errors import InputError, NewerFormatError
 from castline.store.atomic import write_text
+from castline.store.migration import FORMAT, migrate_correction
+from castline.store.records import to_json
 
 log = logging.getLogger("castline")
 
-FORMAT = 1
 PATTERN = "corrections-*.jsonl"
+HEADER = json.dumps({"format": FORMAT}) + "\n"
 
 
 class Log:
     """Whoever writes holds the analysis folder's lock."""
 
-    def __init__(self, folder: Path, fingerprint: str) -> None:
-        self.path = folder / PATTERN.replace("*", fingerprint[:12])
+    def __init__(self, folder: Path, recording: str) -> None:
+        self.recording, self.path = recording, folder / PATTERN.replace("*", recording)
 
     def read(self, confirmed: int = 0) -> History:
         """`confirmed` is how many entries the log is known to have had."""
@@ -58,11 +51,13 @@ class Log:
         for number, line in enumerate(self.path.read_bytes().split(b"\n")[:-1], 1):
             try:
                 stored = json.loads(line)
-                if number > 1:
-                    entries.append(stored if stored in ("undo", "redo") else _correction(stored))
-                elif stored["format"] > FORMAT:
+                if number == 1 and (version := stored["format"]) > FORMAT:
                     raise NewerFormatError(self.path)
-            except (ValueError, KeyError, TypeError) as error:
+                if number > 1:
+                    is_old = version < FORMAT and isinstance(stored, dict)
+                    stored = migrate_correction(stored) if is_old else stored
+                    entries.append(msgspec.convert(stored, Entry))
+            except (msgspec.ValidationError, ValueError, KeyError, TypeError) as error:
                 raise InputError(
                     f"Line {number} of {self.path} is damaged. Mend it, or delete it and the "
                     "lines after it."
@@ -71,43 +66,22 @@ class Log:
 
     def append(self, entry: Entry) -> None:
         """Returns once the entry is on disk."""
-        whole = self.path.read_bytes().rfind(b"\n") + 1 if self.path.exists() else 0
-        if not whole:
-            self.rewrite([entry])
+        held = self.path.read_bytes() if self.path.exists() else b""
+        if not held.startswith(HEADER.encode()):
+            self.rewrite([*self.entries(), entry])
             return
+        whole = held.rfind(b"\n") + 1
         with self.path.open("rb+") as file:
             file.truncate(whole)
             file.seek(whole)
-            file.write(_line(entry).encode())
+            file.write(f"{to_json(entry)}\n".encode())
             file.flush()
             os.fsync(file.fileno())
 
     def rewrite(self, entries: list[Entry]) -> None:
-        write_text(self.path, json.dumps({"format": FORMAT}) + "\n" + "".join(map(_line, entries)))
+        write_text(self.path, HEADER + "".join(f"{to_json(entry)}\n" for entry in entries))
 
     def others(self) -> list["Log"]:
-        """The logs of other files that were once analysed into this folder."""
+        """The logs of other recordings that were once analysed into this folder."""
         paths = [path for path in sorted(self.path.parent.glob(PATTERN)) if path != self.path]
         return [Log(path.parent, path.stem.partition("-")[2]) for path in paths]
-
-
-def _line(entry: Entry) -> str:
-    return json.dumps(entry if isinstance(entry, str) else asdict(entry)) + "\n"
-
-
-def _correction(stored: dict[str, Any]) -> Correction:
-    def rows(lists: list[list[Any]]) -> Any:
-        return tuple(map(tuple, lists))
-
-    return Correction(
-        stored["summary"],
-        tuple(
-            Anchor(a["name"], rows(a["speech"]), a["face"] and Spot(**a["face"]))
-            for a in stored["anchors"]
-        ),
-        tuple(stored["holds"]),
-        rows(stored["renames"]),
-        tuple(Claim(**claim | {"shared": rows(claim["shared"])}) for claim in stored["claims"]),
-        tuple(FaceClaim(Spot(**face["spot"]), face["name"]) for face in stored["faces"]),
-        tuple(Wording(**wording) for wording in stored["wordings"]),
-    )

@@ -7,9 +7,8 @@ import numpy as np
 
 from castline.corrections.anchors import Spans, row_at
 from castline.corrections.entries import Claim, FaceClaim, Span, without
-from castline.decide.people import person_called
 from castline.evidence import NOBODY
-from castline.result import BY_HAND, Faces, Person, Result, Turn
+from castline.result import BY_HAND, Faces, Person, Result, Turn, person_called
 
 # Stands for certainty among a turn's cues, which have to stay finite for JSON.
 CERTAIN = 99.0

@@ -6,7 +6,7 @@ from dataclasses import replace
 from unicodedata import category
 
 from castline.corrections.anchors import Spans, anchors_of, row_at, spot_of
-from castline.corrections.constraints import Constraints, last_number
+from castline.corrections.constraints import Constraints
 from castline.corrections.entries import (
     Claim,
     Correction,
@@ -20,7 +20,7 @@ from castline.corrections.entries import (
 from castline.corrections.overrides import SLIVER_SECONDS
 from castline.errors import InputError
 from castline.evidence import NOBODY
-from castline.result import Caption, Person, Result, Turn
+from castline.result import Caption, Person, Result, Turn, last_number
 from castline.tables.labels import tidy_name
 from castline.timecode import clock
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from castline.columns import Array, runs, spread, unit
+from castline.columns import runs
 from castline.corrections.anchors import Spans, surest_speech
 from castline.corrections.entries import Claim, without
 from castline.corrections.hints import ANCHOR_CUE
-from castline.corrections.voices import SAMPLE_CHOICES, Voices
-from castline.decide.graph import membership
+from castline.corrections.voices import SAMPLE_CHOICES, typical_span
 from castline.evidence import TICKS_PER_SECOND, Evidence
 from castline.result import BY_HAND, Result
-from castline.scoring.calibration import log_ratio, reliability
+from castline.scoring.profiles import Profiles, membership, segments_in
+from castline.scoring.scorer import Scorer
 
 # The numbers here were set on drama-dev, with both model sets and with cues left out.
 MOST, LEAST_SECONDS = 50, 0.1
@@ -53,11 +53,11 @@ class Doubt:
 
 def doubts(result: Result, evidence: Evidence, claims: Sequence[Claim]) -> list[Doubt]:
     """Best first, none overlapping, and none of what the user has already answered."""
-    likeness = _Likeness(result, evidence)
+    by_voice = _VoiceDoubts(result, evidence)
     found = [
         *_unsure_turns(result),
-        *likeness.odd_stretches(),
-        *likeness.numbered_people(),
+        *by_voice.odd_stretches(),
+        *by_voice.numbered_people(),
         *_faint_speech(result, evidence),
     ]
     taken = [(claim.start, claim.end) for claim in claims]
@@ -102,38 +102,28 @@ def _faint_speech(result: Result, evidence: Evidence) -> Iterator[Doubt]:
             yield Doubt(start, end, None, "There may be speech here.", guess, worth)
 
 
-class _Likeness:
+class _VoiceDoubts:
     """Each segment's voice against each person's, with the rest of its own turn left out."""
 
     def __init__(self, result: Result, evidence: Evidence) -> None:
-        self._result, self._scale = result, evidence.voice_scale
-        self._voices = Voices(evidence)
-        segments = evidence.segments[evidence.segments.voices == 1]
+        self._result, self._scorer = result, Scorer.for_weights(evidence.weights)
+        self._single = evidence.segments[evidence.segments.voices == 1]
         place = {person: index for index, person in enumerate(result.people)}
         self._owners = np.array([place[turn.person] for turn in result.turns], int)
-        edges = np.array([(t.start, t.end) for t in result.turns]).reshape(-1, 2)
-        middles = (segments.start + segments.end) / 2 / TICKS_PER_SECOND
-        rows, self._turns = spread(*np.searchsorted(middles, edges).T)
-        self._segments = segments = segments[rows]
-        by_turn = membership(self._turns, len(result.turns)).T
-        by_person = membership(self._owners, len(result.people)).T
-        self._turn_sums = by_turn @ (segments.embedding * segments.weight[:, None])
-        self._turn_weights = by_turn @ segments.weight
-        self._sums, self._weights = by_person @ self._turn_sums, by_person @ self._turn_weights
+        rows, self._turns = segments_in(self._single, [(t.start, t.end) for t in result.turns])
+        self._segments = self._single[rows]
+        self._voices = Profiles.of("voice", self._segments)
+        self._by_turn = self._voices.pooled(membership(self._turns, len(result.turns)))
+        self._by_person = self._by_turn.pooled(membership(self._owners, len(result.people)))
 
     def odd_stretches(self) -> Iterator[Doubt]:
         """A change of speaker that was missed hides in a turn that is sure as a whole."""
         segments, turns, owners = self._segments, self._turns, self._owners[self._turns]
         if not len(segments):
             return
-        odds = self._odds(
-            segments.embedding @ unit(self._sums).T, segments.weight[:, None], self._weights
-        )
-        rest = unit(self._sums[self._owners] - self._turn_sums)[turns]
-        rest_weight = (self._weights[self._owners] - self._turn_weights).clip(0)[turns]
-        own = self._odds(
-            np.einsum("nd,nd->n", segments.embedding, rest), segments.weight, rest_weight
-        )
+        odds = self._scorer.all_pairs(self._voices, self._by_person).voice
+        rest = self._by_person[self._owners].less(self._by_turn)
+        own = self._scorer.paired(self._voices, rest[turns]).voice
         odds[np.arange(len(segments)), owners] = 0  # Stands for a stranger.
         chance = expit(STRETCH_ODDS + VOICE_WEIGHT * (odds.max(axis=1) - own))
         seconds = (segments.end - segments.start) / TICKS_PER_SECOND
@@ -160,10 +150,7 @@ class _Likeness:
         named = np.flatnonzero([person.named for person in result.people])
         if not len(named):
             return
-        embeddings = unit(self._sums)
-        odds = self._odds(
-            embeddings @ embeddings[named].T, self._weights[:, None], self._weights[named]
-        )
+        odds = self._scorer.all_pairs(self._by_person, self._by_person[named]).voice
         answered = {turn.person for turn in result.turns if BY_HAND in turn.cues}
         samples, talk = surest_speech(result.turns, SAMPLE_CHOICES), result.talk()
         for index, person in enumerate(result.people):
@@ -174,9 +161,5 @@ class _Likeness:
                 )
                 reason = f"Who is this? The nearest named voice is {rival}'s."
                 worth = chance * talk[person][0]
-                sample = self._voices.sample(samples[person.name])
+                sample = typical_span(self._single, samples[person.name])
                 yield Doubt(*sample, person.name, reason, rival, worth, whole_person=True)
-
-    def _odds(self, cosine: Array, weight: Array, other_weight: Array) -> Array:
-        trust = reliability(weight, self._scale) * reliability(other_weight, self._scale)
-        return log_ratio(cosine, trust, self._scale)

@@ -10,14 +10,15 @@ from scipy import sparse
 
 from castline.columns import Array
 from castline.decide import links as cues
-from castline.decide.graph import Graph, Nodes, membership
+from castline.decide.graph import Graph, Nodes
 from castline.decide.links import Links
+from castline.decide.parameters import Parameters
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence, Hints, Samples, Segments, Tracks
-from castline.scoring.calibration import calibrated, less_common_part, wccn
+from castline.scoring.calibration import Calibration
+from castline.scoring.normalisation import adapted, less_common_part, wccn
+from castline.scoring.profiles import Profiles, membership
+from castline.scoring.scorer import Scorer
 
-# A sample's weight against the video's own. More weight asks for a closer match, which on
-# drama-dev halves the strangers whom a recording names.
-PHOTO_WORTH, RECORDING_WORTH = 0.7, 1.5
 # Segments that the segmentation gives less chance than this of sharing a speaker calibrate the
 # voice embedding.
 STRANGER_CHANCE = 0.05
@@ -38,12 +39,17 @@ class Layout:
 
 
 def lay_out(
-    evidence: Evidence, cast: Cast, watched: dict[str, Array], without: Collection[str]
+    evidence: Evidence,
+    cast: Cast,
+    face_cues: dict[str, Array],
+    without: Collection[str],
+    parameters: Parameters,
+    scorer: Scorer,
 ) -> Layout:
-    """`watched` has, for each cue from the picture, each observation's log-odds of speaking."""
+    """`face_cues` has, for each cue from the picture, each observation's log-odds of speaking."""
     segments, observations = evidence.segments, evidence.observations
-    tracks, photos = _fitted_faces(evidence, cast.faces)
-    names = np.unique(np.concatenate([cast.faces.name, cast.voices.name, cast.hints.name]))
+    tracks, photos = _fitted_faces(evidence, cast.faces, scorer.face)
+    names = np.array(sorted(cast.names), str)
     first_track, first_name = len(segments), len(segments) + len(tracks)
     total = first_name + len(names)
     starts, ends = cues.track_spans(observations, len(tracks))
@@ -54,19 +60,21 @@ def lay_out(
         return sparse.csr_array(half + half.T)
 
     def by_face(odds: Array) -> sparse.csr_array:
-        links = cues.face_links(segments, observations, odds, evidence.offset_ticks)
+        links = cues.face_links(
+            segments, observations, odds, evidence.offset_ticks, parameters.max_face_cue
+        )
         return matrix(links, 0, first_track)
 
     together = cues.together_links(starts, ends)
-    flow = cues.flow_links(segments)
+    flow = cues.flow_links(segments, parameters.flow_weights)
+    looks = cues.look_links(tracks, starts, ends, parameters)
+    resumes = cues.resume_links(observations, starts, ends, evidence.cuts, parameters.resume_weight)
     links = {
-        **{cue: by_face(odds) for cue, odds in watched.items()},
-        "screen": by_face(cues.screen_odds(observations)),
+        **{cue: by_face(odds) for cue, odds in face_cues.items()},
+        "screen": by_face(parameters.screen_weight * cues.screen_share(observations)),
         "flow": matrix(flow),
-        "look": matrix(cues.look_links(tracks, starts, ends), first_track, first_track),
-        "place": matrix(
-            cues.resume_links(observations, starts, ends, evidence.cuts), first_track, first_track
-        ),
+        "look": matrix(looks, first_track, first_track),
+        "place": matrix(resumes, first_track, first_track),
         "together": matrix(together, first_track, first_track),
     }
     certain = np.isposinf(cast.hints.weight)
@@ -75,17 +83,15 @@ def lay_out(
         links[cue] = matrix(_hint_links(hints, segments, names), 0, first_name)
     links = {cue: ratios for cue, ratios in links.items() if cue not in without}
 
-    voice, voice_weight = _embeddings(
-        segments.embedding, segments.weight, 0, cast.voices, RECORDING_WORTH, names, total
-    )
-    face, face_weight = _embeddings(
-        tracks.embedding, tracks.weight, first_track, photos, PHOTO_WORTH, names, total
+    samples = cast_profiles(replace(cast, faces=photos), names, parameters)
+    profiles = Profiles.stack(
+        [Profiles.of("voice", segments), Profiles.of("face", tracks), samples]
     )
     nodes = Nodes(
-        voice=voice,
-        voice_weight=voice_weight * ("voice" not in without),
-        face=face,
-        face_weight=face_weight * ("face" not in without),
+        voice=profiles.voice,
+        voice_weight=profiles.voice_weight * ("voice" not in without),
+        face=profiles.face,
+        face_weight=profiles.face_weight * ("face" not in without),
         speech=_placed((segments.end - segments.start) / TICKS_PER_SECOND, 0, total),
         names=_placed(np.ones(len(names)), first_name, total),
         count=np.ones(total, np.float32),
@@ -93,28 +99,32 @@ def lay_out(
     )
     later, back = np.nonzero(segments.same < STRANGER_CHANCE)
     unlike = np.c_[later - back - 1, later][later > back]
-    scales = {
-        "voice": calibrated(evidence.voice_scale, segments.embedding, segments.weight, unlike),
-        "face": calibrated(
-            evidence.face_scale, tracks.embedding, tracks.weight, np.c_[together[:2]]
-        ),
-    }
-    graph = Graph(nodes, reduce(add, links.values()), scales)
+    scorer = Scorer(
+        adapted(scorer.voice, segments.embedding, segments.weight, unlike),
+        adapted(scorer.face, tracks.embedding, tracks.weight, np.c_[together[:2]]),
+    )
+    graph = Graph(nodes, reduce(add, links.values()), scorer, parameters)
     pinned = _pins(cast.hints[certain], segments, names, first_name)
     return Layout(
         graph, links, slice(0, first_track), slice(first_track, first_name), names.tolist(), pinned
     )
 
 
-def _fitted_faces(evidence: Evidence, photos: Samples) -> tuple[Tracks, Samples]:
+def cast_profiles(cast: Cast, names: Array, parameters: Parameters) -> Profiles:
+    """The samples of each of these names, which are sorted."""
+    voices = Profiles.of("voice", cast.voices, parameters.recording_worth)
+    faces = Profiles.of("face", cast.faces, parameters.photo_worth)
+    owner = np.searchsorted(names, np.concatenate([cast.voices.name, cast.faces.name]))
+    return Profiles.stack([voices, faces]).pooled(membership(owner, len(names)))
+
+
+def _fitted_faces(
+    evidence: Evidence, photos: Samples, calibration: Calibration
+) -> tuple[Tracks, Samples]:
     """The tracks and the cast's photos, with their embeddings fitted to this video."""
-    tracks, photos = (
-        replace(evidence.tracks, embedding=wccn(evidence.tracks.embedding, evidence.face_scatter)),
-        replace(photos, embedding=wccn(photos.embedding, evidence.face_scatter)),
-    )
-    own, theirs = (
-        less_common_part(t.embedding, tracks, evidence.face_scale) for t in (tracks, photos)
-    )
+    own, theirs = (wccn(t.embedding, evidence.face_scatter) for t in (evidence.tracks, photos))
+    tracks = replace(evidence.tracks, embedding=own)
+    own, theirs = (less_common_part(rows, tracks, calibration) for rows in (own, theirs))
     return replace(tracks, embedding=own), replace(photos, embedding=theirs)
 
 
@@ -122,27 +132,6 @@ def _placed(values: Array, first: int, total: int) -> Array:
     column = np.zeros((total, *values.shape[1:]), np.float32)
     column[first : first + len(values)] = values
     return column
-
-
-def _embeddings(
-    embeddings: Array,
-    weights: Array,
-    first: int,
-    samples: Samples,
-    worth: float,
-    names: Array,
-    total: int,
-) -> tuple[Array, Array]:
-    """Weighted embeddings and their weights for every node, the cast's samples summed by name."""
-    sums, weights = (
-        _placed(embeddings * weights[:, None], first, total),
-        _placed(weights, first, total),
-    )
-    if len(samples) and embeddings.size:
-        owners = membership(np.searchsorted(names, samples.name), len(names)).T
-        sums[total - len(names) :] = owners @ (samples.embedding * worth * samples.weight[:, None])
-        weights[total - len(names) :] = owners @ (worth * samples.weight)
-    return sums, weights
 
 
 def _hint_links(hints: Hints, segments: Segments, names: Array) -> Links:

@@ -1,4 +1,4 @@
-"""The decision: bind voices to faces, find the people, name them, and cut their turns."""
+"""The decision: cluster speech, faces and names into people, and cut their turns."""
 
 from dataclasses import replace
 
@@ -6,80 +6,79 @@ import numpy as np
 
 from castline.cores import one_thread
 from castline.decide.build import lay_out
-from castline.decide.counting import cluster_towards
-from castline.decide.directions import with_directions
-from castline.decide.edges import settle_edges
-from castline.decide.faces import make_faces
+from castline.decide.clustering import cluster_towards
 from castline.decide.graph import compact, places
 from castline.decide.heads import head_cue
-from castline.decide.lips import lip_odds
-from castline.decide.mute import silent_segments
-from castline.decide.people import clear_speakers, name_people
-from castline.decide.posteriors import find_posteriors
-from castline.decide.turns import make_turns
-from castline.decide.voice_over import VOICED_OVER, all_but_mixed, voiced_over
+from castline.decide.lips import VOICED_OVER, all_but_mixed, lip_odds, silent_segments, voiced_over
+from castline.decide.parameters import Parameters, load_parameters
+from castline.decide.people import clear_speakers, make_faces, name_people
+from castline.decide.posteriors import find_posteriors, with_directions
+from castline.decide.turns import make_turns, settle_edges
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence
 from castline.result import Result
+from castline.scoring.scorer import Scorer
 from castline.settings import Settings
 
-# With sound and without. Heads hold still through a shot, so each segment repeats the last one's
-# cue.
-HEAD_WEIGHTS = (0.1, 0.5)
 
-
-def decide(evidence: Evidence, cast: Cast, settings: Settings) -> Result:
+def decide(
+    evidence: Evidence,
+    cast: Cast,
+    settings: Settings,
+    parameters: Parameters | None = None,
+    scorer: Scorer | None = None,
+) -> Result:
+    """A pure function of its arguments. The last two default to those that castline ships."""
+    scorer = scorer or Scorer.for_weights(evidence.weights)
     with one_thread():
-        return _decide(evidence, cast, settings)
+        return _decide(evidence, cast, settings, parameters or load_parameters(), scorer)
 
 
-def _decide(evidence: Evidence, cast: Cast, settings: Settings) -> Result:
-    observations = evidence.observations
-    watched = {
-        "lips": lip_odds(observations, evidence.is_mute),
-        "heads": HEAD_WEIGHTS[evidence.is_mute] * head_cue(observations, evidence.source),
+def _decide(
+    evidence: Evidence, cast: Cast, settings: Settings, parameters: Parameters, scorer: Scorer
+) -> Result:
+    observations, mute = evidence.observations, evidence.is_mute
+    head_weight = parameters.mute_head_weight if mute else parameters.head_weight
+    face_cues = {
+        "lips": lip_odds(observations, parameters, mute),
+        "heads": head_weight * head_cue(observations, evidence.source, parameters.attention),
     }
-    watched = {cue: odds for cue, odds in watched.items() if cue not in settings.without}
-    face_odds = sum(watched.values(), np.zeros(len(observations), np.float32))
-    if evidence.is_mute:
+    face_cues = {cue: odds for cue, odds in face_cues.items() if cue not in settings.without}
+    face_odds = sum(face_cues.values(), np.zeros(len(observations), np.float32))
+    if mute:
         evidence = replace(evidence, segments=silent_segments(observations, face_odds))
 
-    layout = lay_out(evidence, cast, watched, settings.without)
+    layout = lay_out(evidence, cast, face_cues, settings.without, parameters, scorer)
     labels = cluster_towards(layout.graph, compact(layout.pinned), settings.speakers)
-    if "lips" in watched and (over := voiced_over(evidence, layout, labels)).any():
-        watched["lips"] = np.where(over, VOICED_OVER, watched["lips"])
-        face_odds = sum(watched.values(), np.zeros(len(observations), np.float32))
-        layout = lay_out(evidence, cast, watched, settings.without)
+    if "lips" in face_cues and (over := voiced_over(evidence, layout, labels)).any():
+        face_cues["lips"] = np.where(over, VOICED_OVER, face_cues["lips"])
+        face_odds = sum(face_cues.values(), np.zeros(len(observations), np.float32))
+        layout = lay_out(evidence, cast, face_cues, settings.without, parameters, scorer)
         kept = all_but_mixed(layout, labels, observations.track[over])
         labels = cluster_towards(layout.graph, kept, settings.speakers)
     posteriors = find_posteriors(layout, labels, evidence.segments)
-    if len(cast.directions) and "direction" not in settings.without:
-        posteriors = with_directions(posteriors, layout, evidence.segments, cast.directions)
+    if len(evidence.directions) and "direction" not in settings.without:
+        posteriors = with_directions(posteriors, layout, evidence.segments, evidence.directions)
 
     people = name_people(layout, labels, clear_speakers(evidence, posteriors))
     candidate = places(posteriors.candidates, labels[layout.tracks])
     person = places(np.array(list(people), int), labels[layout.tracks])
-    evidence = replace(evidence, segments=settle_edges(evidence, posteriors, candidate, face_odds))
-    chances = posteriors.chances
-    turns = make_turns(
-        evidence.segments,
-        posteriors,
-        chances * np.nan_to_num(posteriors.name_chances, nan=1),
-        people,
-    )
+    segments = settle_edges(evidence, posteriors, candidate, face_odds, parameters)
+    turns = make_turns(segments, posteriors, people)
+    lips = parameters.speaking_lip_weight * face_odds
     return Result(
         source=evidence.source,
         people=tuple(people.values()),
         turns=turns,
-        faces=make_faces(evidence, chances, posteriors.track_chances, person, face_odds),
+        faces=make_faces(observations, segments, posteriors, person, lips),
         frame_times=evidence.frame_times,
         cuts=evidence.cuts / TICKS_PER_SECOND,
         sound_offset=evidence.sound_offset,
         models=evidence.models,
-        notes=evidence.notes + _senses(evidence, bool(turns)),
+        notes=evidence.notes + _missing_input(evidence, bool(turns)),
     )
 
 
-def _senses(evidence: Evidence, has_turns: bool) -> tuple[str, ...]:
+def _missing_input(evidence: Evidence, has_turns: bool) -> tuple[str, ...]:
     """Why a result is empty, or rests on the picture alone."""
     if not evidence.is_mute:
         return () if has_turns else ("No speech was heard, so there are no turns.",)

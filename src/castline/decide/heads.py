@@ -6,7 +6,7 @@ import numpy as np
 
 from castline.columns import Array, spread, unit
 from castline.evidence import TICKS_PER_SECOND, Observations, Source
-from castline.spatial.attention import speaker_chances
+from castline.spatial.attention import Weights, speaker_chances
 from castline.spatial.gaze import STEPS_PER_SECOND, Gaze, Heads, bell, heading, wrap
 
 VIEW_DEGREES = 60.0
@@ -24,7 +24,9 @@ MEETING_FACES, MEETING_STEPS, MEETING_LOOKS = 3, 60 * STEPS_PER_SECOND, 0.2
 MEETING_TRUST, MAX_VIDEO_CUE = 0.5, 2.0
 
 
-def head_cue(observations: Observations, source: Source, look_ahead: bool = True) -> Array:
+def head_cue(
+    observations: Observations, source: Source, weights: Weights, look_ahead: bool = True
+) -> Array:
     """Each observation's log-likelihood ratio of being the speaker; 0 for a lone face."""
     if not len(observations):
         return np.zeros(0)
@@ -36,7 +38,9 @@ def head_cue(observations: Observations, source: Source, look_ahead: bool = True
     kept = _in_company(step[firsts], sampled.box[:, 3] - sampled.box[:, 1])
     cue = np.zeros(len(firsts))
     if len(kept):
-        cue[kept] = _judge(_pictured_heads(sampled[kept], step[firsts[kept]], source), look_ahead)
+        cue[kept] = _attention_odds(
+            _pictured_heads(sampled[kept], step[firsts[kept]], source), weights, look_ahead
+        )
     cue = cue.clip(-MAX_VIDEO_CUE, MAX_VIDEO_CUE)[np.cumsum(opens) - 1]
     return np.where(np.bincount(observations.tick)[observations.tick] > 1, cue, 0)
 
@@ -58,7 +62,7 @@ def _pictured_heads(faces: Observations, step: Array, source: Source) -> Heads:
     return Heads(step, _stays(faces.track, step), seat, rest, heading(-seat) + yaw, pitch)
 
 
-def _judge(heads: Heads, look_ahead: bool) -> Array:
+def _attention_odds(heads: Heads, weights: Weights, look_ahead: bool) -> Array:
     gaze, step = Gaze(heads, look_ahead), heads.step
     # On a call or a stage, a head that points at the camera faces nobody in the picture.
     at_camera = np.nan_to_num(bell(wrap(heads.yaw - heading(-heads.seat)), AT_CAMERA_DEGREES))
@@ -69,7 +73,7 @@ def _judge(heads: Heads, look_ahead: bool) -> Array:
     count = np.bincount(step, settled)[step]
     rows = settled & (count >= MEETING_FACES) & (_step_means(step, gives) >= MEETING_LOOKS)
     meeting = replace(heads[rows], member=_stays(heads.member[rows], step[rows]))
-    cue[rows] = MEETING_TRUST * np.log(speaker_chances(meeting, look_ahead) * count[rows])
+    cue[rows] = MEETING_TRUST * np.log(speaker_chances(meeting, look_ahead, weights) * count[rows])
     return np.asarray(cue)
 
 

@@ -1,28 +1,25 @@
 """The cues that tie one node to another, each as log-likelihood ratios of "the same person"."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
 
 from castline.columns import Array, spread, unit
+from castline.decide.parameters import Parameters
 from castline.evidence import TICKS_PER_SECOND, Hints, Observations, Segments, Tracks
 
-# The numbers here were fitted on drama-dev and composed panels.
 # Ticks of a face over speech at which its cue has full and half strength.
 FULL_TICKS, HALF_TICKS = 25, 12
-MAX_FACE_CUE = 6.0
-# Editors show the speaker more often than a listener.
-ON_SCREEN = 1.15
-# The segmentation's trust in "same speaker" for the segment before, and the two before that.
-FLOW_WEIGHTS, FLOW_RANGE = np.array([0.6, 0.2, 0.1]), (0.03, 0.97)
+# The segmentation is never believed further than this.
+FLOW_RANGE = (0.03, 0.97)
 # Looks are compared with this many following tracks, up to this many seconds later.
 LOOK_TRACKS, LOOK_SECONDS = 24, 60
-LOOK_MATCH, LOOK_WEIGHT, MAX_LOOK = 0.68, 25.0, 5.0
 # Two tracks that share more ticks than this are two people.
 TOGETHER_TICKS, TOGETHER = 5, -12.0
 # A track that begins where one was lost, this soon and in the same shot, goes on from it.
-RESUME_TICKS, RESUME_DISTANCE, RESUMES = 40, 1.0, 4.5
+RESUME_TICKS, RESUME_DISTANCE = 40, 1.0
 
 
 class Links(NamedTuple):
@@ -38,7 +35,7 @@ def segment_at(segments: Segments, ticks: Array) -> Array:
 
 
 def face_links(
-    segments: Segments, observations: Observations, odds: Array, offset_ticks: int
+    segments: Segments, observations: Observations, odds: Array, offset_ticks: int, most: float
 ) -> Links:
     """Segments to the tracks in view during them, from each observation's log-odds of speaking."""
     segment = segment_at(segments, observations.tick + offset_ticks)
@@ -48,22 +45,22 @@ def face_links(
     strength = ticks / (ticks + HALF_TICKS) * (FULL_TICKS + HALF_TICKS) / FULL_TICKS
     ratio = strength * np.bincount(which, odds[rows], len(pairs)) / ticks
     track, segment = np.divmod(pairs, max(len(segments), 1))
-    return Links(segment, track, MAX_FACE_CUE * np.tanh(ratio / MAX_FACE_CUE))
+    return Links(segment, track, most * np.tanh(ratio / most))
 
 
-def screen_odds(observations: Observations) -> Array:
+def screen_share(observations: Observations) -> Array:
     """Being in the picture, shared out among its faces by their size."""
     area = (observations.box[:, 3] - observations.box[:, 1]) ** 2 + 1e-6
-    return np.asarray(ON_SCREEN * area / np.bincount(observations.tick, area)[observations.tick])
+    return np.asarray(area / np.bincount(observations.tick, area)[observations.tick])
 
 
-def flow_links(segments: Segments) -> Links:
-    """Segments to the segments just before them, by the segmentation network's ear."""
+def flow_links(segments: Segments, weights: Sequence[float]) -> Links:
+    """Segments to the segments just before them, where the segmentation hears the same speaker."""
     later, back = np.nonzero(
         np.isfinite(segments.same) & np.tri(len(segments), segments.same.shape[1], -1, bool)
     )
     earlier = later - back - 1
-    ratio = FLOW_WEIGHTS[back] * logit(segments.same[later, back].clip(*FLOW_RANGE))
+    ratio = np.array(weights)[back] * logit(segments.same[later, back].clip(*FLOW_RANGE))
     single = (segments.voices[later] == 1) & (segments.voices[earlier] == 1)
     return Links(earlier[single], later[single], ratio[single])
 
@@ -83,7 +80,9 @@ def together_links(starts: Array, ends: Array) -> Links:
     return Links(earlier[both], later[both], np.full(both.sum(), TOGETHER))
 
 
-def resume_links(observations: Observations, starts: Array, ends: Array, cuts: Array) -> Links:
+def resume_links(
+    observations: Observations, starts: Array, ends: Array, cuts: Array, weight: float
+) -> Links:
     """Tracks to those that begin soon after they end, in the same place and shot."""
     order = np.argsort(starts, kind="stable")
     reach = (
@@ -96,20 +95,21 @@ def resume_links(observations: Observations, starts: Array, ends: Array, cuts: A
     nearness = 1 - np.abs(left - met).max(axis=1) / height / RESUME_DISTANCE
     shot = np.searchsorted(cuts, starts, "right")
     keep = (nearness > 0) & (shot[earlier] == shot[later]) & (starts[earlier] < starts[later])
-    return Links(earlier[keep], later[keep], RESUMES * np.minimum(2 * nearness[keep], 1))
+    return Links(earlier[keep], later[keep], weight * np.minimum(2 * nearness[keep], 1))
 
 
-def look_links(tracks: Tracks, starts: Array, ends: Array) -> Links:
+def look_links(tracks: Tracks, starts: Array, ends: Array, parameters: Parameters) -> Links:
     """Each track to the later one that looks most like it, as when the camera comes back."""
     order = np.argsort(starts, kind="stable")
-    looks, likeness = unit(tracks.look[order]), np.zeros((len(order), LOOK_TRACKS))
+    looks, cosine = unit(tracks.look[order]), np.zeros((len(order), LOOK_TRACKS))
     for step in range(1, min(LOOK_TRACKS + 1, len(order))):
         gap = starts[order[step:]] - ends[order[:-step]]
         apart = (gap >= -TOGETHER_TICKS) & (gap < LOOK_SECONDS * TICKS_PER_SECOND)
-        likeness[:-step, step - 1] = apart * np.einsum("nd,nd->n", looks[:-step], looks[step:])
-    earlier = np.flatnonzero(likeness.max(axis=1) > LOOK_MATCH)
-    ratio = np.minimum(LOOK_WEIGHT * (likeness[earlier].max(axis=1) - LOOK_MATCH), MAX_LOOK)
-    return Links(order[earlier], order[earlier + 1 + likeness[earlier].argmax(axis=1)], ratio)
+        cosine[:-step, step - 1] = apart * np.einsum("nd,nd->n", looks[:-step], looks[step:])
+    excess = cosine.max(axis=1) - parameters.look_match
+    earlier = np.flatnonzero(excess > 0)
+    ratio = np.minimum(parameters.look_weight * excess[earlier], parameters.max_look)
+    return Links(order[earlier], order[earlier + 1 + cosine[earlier].argmax(axis=1)], ratio)
 
 
 def hinted_segments(hints: Hints, segments: Segments) -> tuple[Array, Array, Array]:

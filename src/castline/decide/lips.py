@@ -1,21 +1,76 @@
 """What a face's lips say of whether it has the speech."""
 
 import numpy as np
+from scipy.special import expit
 
-from castline.columns import Array
-from castline.evidence import Observations
+from castline.columns import Array, runs
+from castline.decide.build import Layout
+from castline.decide.graph import compact
+from castline.decide.links import segment_at
+from castline.decide.parameters import Parameters
+from castline.evidence import TICKS_PER_SECOND, Evidence, Observations, Segments
 
-# A logistic fit on drama-dev and composed panels: log-odds of speaking from about a second.
-SYNC_WEIGHT, MOTION_WEIGHT = 2.35, 0.6
 # Moving lips prove less than still ones: listeners laugh, chew and mutter.
 MOTION_RANGE = (-4.0, 2.0)
-# With no sound, motion is all there is. The bias leans towards speech, which dark faces hide.
-MUTE_WEIGHT, MUTE_BIAS = 1.0, 0.5
+# The shortest and the longest segment of a video with no sound.
+MIN_TICKS, MAX_TICKS = 8, 25
+# With this many people out of sync and nobody in it, the film is dubbed: the voices are theirs.
+DUBBED_PEOPLE = 3
+# The log-odds of speaking that such a face is left with: those of still lips.
+VOICED_OVER = -3.0
 
 
-def lip_odds(observations: Observations, mute: bool = False) -> Array:
+def lip_odds(observations: Observations, parameters: Parameters, mute: bool = False) -> Array:
     """Each observation's log-odds of speaking. They are noisy until averaged over time."""
     if mute:
-        return np.asarray(MUTE_WEIGHT * observations.motion + MUTE_BIAS)
-    sync = np.nan_to_num(SYNC_WEIGHT * observations.sync)
-    return np.asarray(sync + MOTION_WEIGHT * observations.motion.clip(*MOTION_RANGE))
+        return np.asarray(observations.motion + parameters.mute_bias)
+    sync = np.nan_to_num(parameters.sync_weight * observations.sync)
+    return np.asarray(sync + parameters.motion_weight * observations.motion.clip(*MOTION_RANGE))
+
+
+def silent_segments(observations: Observations, face_odds: Array) -> Segments:
+    """Speech without sound: wherever the odds say that some face speaks."""
+    odds = observations.smoothed(face_odds, MAX_TICKS)
+    speech = np.bincount(observations.tick[odds > 0], minlength=1) > 0
+    edges = [
+        np.linspace(start, end, -((start - end) // MAX_TICKS) + 1).astype(np.int32)
+        for start, end in runs(speech)
+        if end - start >= MIN_TICKS
+    ]
+    none = np.empty(0, np.int32)
+    starts = np.concatenate([none, *(run[:-1] for run in edges)])
+    ends = np.concatenate([none, *(run[1:] for run in edges)])
+    zeros = np.zeros((len(starts), 1), np.float32)
+    return Segments(starts, ends, np.ones_like(starts), zeros, zeros[:, 0], zeros + np.nan)
+
+
+def voiced_over(evidence: Evidence, layout: Layout, labels: Array) -> Array:
+    """True for each observation of a face that talks under someone else's voice.
+
+    Moment by moment it looks like the speaker. Over seconds, its lips never fit the sound.
+    """
+    observations = evidence.observations
+    segment = segment_at(evidence.segments, observations.tick + evidence.offset_ticks)
+    person = labels[layout.tracks][observations.track]
+    own = (segment >= 0) & (labels[segment] == person)
+    fit = sync_fit(observations[own], person[own], len(labels), layout.graph.parameters)
+    is_dubbed = (fit < 0).sum() >= DUBBED_PEOPLE and not (fit > 0).any()
+    return np.asarray(own & (fit[person] < 0) & (not is_dubbed))
+
+
+def all_but_mixed(layout: Layout, labels: Array, tracks: Array) -> Array:
+    """Groups that keep every person whole, but for those of these tracks, who are taken apart."""
+    is_mixed = np.isin(labels, labels[layout.tracks][tracks])
+    return compact(np.where(is_mixed, layout.pinned, len(labels) + labels))
+
+
+def sync_fit(
+    observations: Observations, group: Array, groups: int, parameters: Parameters
+) -> Array:
+    """For each group of observations during speech: 1 if in sync, -1 if not, 0 if it is unclear."""
+    talking = expit(observations.motion) * np.isfinite(observations.sync) / TICKS_PER_SECOND
+    seconds = np.bincount(group, talking, groups)
+    sync = np.bincount(group, talking * np.nan_to_num(observations.sync), groups)
+    enough = parameters.voice_over_sum
+    is_out = sync < np.minimum(parameters.voice_over_sync * seconds, -enough)
+    return np.select([sync > enough, is_out], [1, -1])

@@ -1,30 +1,21 @@
-"""Giving each group of nodes a name or a number."""
-
-import re
-from collections.abc import Collection, Iterator
-from itertools import count
+"""Giving each cluster a name or a number, and each face its chance of speaking."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from castline.columns import Array
 from castline.decide.build import Layout
+from castline.decide.links import segment_at
 from castline.decide.posteriors import Posteriors
-from castline.evidence import NOBODY, Evidence
-from castline.result import Person
+from castline.evidence import NOBODY, Evidence, Observations, Segments
+from castline.result import Faces, Person, free_numbers, person_called
 
-NUMBERED = re.compile(r"Speaker \d+")
 # The segmentation gives music and noise up to 0.86 for a moment, and even a short word more than
 # this.
 CLEAR_SPEECH = 0.88
-
-
-def person_called(name: str) -> Person:
-    return Person(name, named=not NUMBERED.fullmatch(name))
-
-
-def free_numbers(taken: Collection[str]) -> Iterator[str]:
-    """The labels for unnamed people in order, less those that are taken."""
-    return (f"Speaker {n}" for n in count(1) if f"Speaker {n}" not in taken)
+# The turns are never so sure that lips count for nothing, and both are smoothed over some ticks.
+TURN_RANGE = (0.003, 0.99)
+EDGE_TICKS, LIP_TICKS = 9, 13
 
 
 def clear_speakers(evidence: Evidence, posteriors: Posteriors) -> Array:
@@ -47,3 +38,28 @@ def name_people(layout: Layout, labels: Array, speakers: Array) -> dict[int, Per
         for group in dict.fromkeys([*speakers.tolist(), *seen])
     }
     return {group: person_called(name) for group, name in chosen.items() if name != NOBODY}
+
+
+def make_faces(
+    observations: Observations,
+    segments: Segments,
+    posteriors: Posteriors,
+    person: Array,
+    lips: Array,
+) -> Faces:
+    """`person` is each track's, and `lips` each observation's log-odds of speaking."""
+    segment = segment_at(segments, observations.tick)
+    changes = (np.diff(segment, prepend=-2) != 0) | (np.diff(observations.track, prepend=-1) != 0)
+    speakers = np.pad(posteriors.chances, ((0, 1), (0, 0)))[segment[changes]]
+    has_turn = (speakers * posteriors.track_chances[observations.track[changes]]).sum(axis=1)
+    has_turn = observations.smoothed(has_turn[np.cumsum(changes) - 1], EDGE_TICKS)
+    odds = logit(has_turn.clip(*TURN_RANGE)) + observations.smoothed(lips, LIP_TICKS)
+    faces = Faces(
+        observations.tick,
+        observations.track,
+        observations.box,
+        observations.pose,
+        person[observations.track],
+        expit(odds).astype(np.float32),
+    )
+    return faces[np.argsort(faces.tick, kind="stable")]

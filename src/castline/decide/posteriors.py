@@ -1,6 +1,7 @@
 """Who has each segment of speech and each face, how sure that is, and what each cue said."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -8,15 +9,16 @@ from scipy.special import expit, softmax
 from castline.columns import Array
 from castline.decide.build import Layout
 from castline.decide.clustering import node_odds
-from castline.decide.graph import membership, places
+from castline.decide.graph import places
 from castline.decide.merging import name_prior
-from castline.evidence import Segments
+from castline.evidence import TICKS_PER_SECOND, Directions, Segments
+from castline.scoring.profiles import membership
+from castline.spatial.bearings import bearing_cue
 
-# These come from drama-dev and composed panels.
-# In an overlap, the log-odds in favour of whoever speaks just before or after it.
-NEIGHBOUR_ODDS, NEIGHBOUR_TICKS = 3.0, 50
-# Cues overlap in what they know, so their sum is softened before it is read as a chance.
-TEMPERATURE = 1.8
+# An overlap is likely to involve whoever speaks within this many ticks of it.
+NEIGHBOUR_TICKS = 50
+# Someone heard for less than this has no direction of their own: it would only vouch for itself.
+MIN_SECONDS = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +35,12 @@ class Posteriors:
     name_chances: Array
     """For each candidate, the chance that their name is right; NaN if they have none."""
 
-    @property
+    temperature: float
+
+    @cached_property
     def chances(self) -> Array:
         """The chance that each candidate speaks in each segment."""
-        chances = _with_stranger(self.odds)
+        chances = _with_stranger(self.odds / self.temperature)
         # The fewer segments an unnamed speaker has, the more they are that very stranger.
         newness = np.isnan(self.name_chances) / self.speakers.sum(axis=0).clip(1)
         chances += self.speakers * newness * (1 - chances.sum(axis=1, keepdims=True))
@@ -47,7 +51,7 @@ class Posteriors:
 
 
 def find_posteriors(layout: Layout, labels: Array, segments: Segments) -> Posteriors:
-    people = layout.graph.nodes.summed(membership(labels))
+    people, parameters = layout.graph.nodes.pooled(membership(labels)), layout.graph.parameters
     rows = np.arange(len(segments))
     is_pinned = layout.pinned[rows] != rows
     single = (segments.voices == 1) | is_pinned | (segments.voices > 1).all()
@@ -63,24 +67,30 @@ def find_posteriors(layout: Layout, labels: Array, segments: Segments) -> Poster
     name_chances = np.full(len(candidates), np.nan)
     name_odds = every[names, place[names]] - cues["scene"][names, place[names]]
     is_users = np.isin(names, layout.pinned[: layout.tracks.stop])
-    name_chances[place[names]] = np.where(is_users, 1, expit(name_odds + name_prior(people)))
+    name_chances[place[names]] = np.where(
+        is_users, 1, expit(name_odds + name_prior(people, parameters))
+    )
 
     odds, speakers = every[rows], np.zeros((len(rows), len(candidates)), bool)
     speakers[rows[single], place[rows][single]] = True
     if len(overlaps := rows[~single]):
-        odds[overlaps] += NEIGHBOUR_ODDS * _neighbours(segments, speakers, rows[single], overlaps)
+        odds[overlaps] += parameters.neighbour_weight * _neighbours(
+            segments, speakers, rows[single], overlaps
+        )
         heard = np.where(speakers.any(axis=0), odds[overlaps], -np.inf)
         two = np.argsort(-heard, axis=1)[:, :2]
         speakers[overlaps[:, None], two] = np.take_along_axis(heard, two, 1) > 0
         speakers[overlaps, two[:, 0]] = True
     cues = {cue: said[rows] for cue, said in cues.items() if said[rows].any()}
-    track_chances = _with_stranger(every[layout.tracks])
-    return Posteriors(candidates, cues, odds, speakers, track_chances, name_chances)
+    track_chances = _with_stranger(every[layout.tracks] / parameters.temperature)
+    return Posteriors(
+        candidates, cues, odds, speakers, track_chances, name_chances, parameters.temperature
+    )
 
 
 def _with_stranger(odds: Array) -> Array:
     """Chances that leave room for someone who is none of the candidates."""
-    return np.asarray(softmax(np.pad(odds, ((0, 0), (0, 1))) / TEMPERATURE, axis=1)[:, :-1])
+    return np.asarray(softmax(np.pad(odds, ((0, 0), (0, 1))), axis=1)[:, :-1])
 
 
 def _neighbours(segments: Segments, speakers: Array, single: Array, overlaps: Array) -> Array:
@@ -94,3 +104,26 @@ def _neighbours(segments: Segments, speakers: Array, single: Array, overlaps: Ar
         )
         near |= speakers[other] & (gap < NEIGHBOUR_TICKS)[:, None]
     return near
+
+
+def with_directions(
+    posteriors: Posteriors, layout: Layout, segments: Segments, directions: Directions
+) -> Posteriors:
+    """The other cues teach which direction is which person; the direction then has its say."""
+    if not len(segments):
+        return posteriors
+    starts, ends = segments.start / TICKS_PER_SECOND, segments.end / TICKS_PER_SECOND
+    has_place = (ends - starts) @ posteriors.speakers >= MIN_SECONDS
+    cue = bearing_cue(directions, starts, ends, posteriors.chances * has_place) * has_place
+    odds, speakers, rows = (
+        posteriors.odds + cue,
+        posteriors.speakers.copy(),
+        np.arange(len(segments)),
+    )
+    best = odds.argmax(axis=1)
+    moves = (segments.voices == 1) & (layout.pinned[rows] == rows) & (odds[rows, best] > 0)
+    speakers[moves] = False
+    speakers[moves, best[moves]] = True
+    return replace(
+        posteriors, cues=posteriors.cues | {"direction": cue}, odds=odds, speakers=speakers
+    )

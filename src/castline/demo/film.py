@@ -24,7 +24,7 @@ from castline.models.download import fetch
 from castline.progress import Progress, silent
 from castline.result import Person, Turn
 from castline.settings import Settings
-from castline.store.atomic import write_text
+from castline.store.outputs import write_output
 
 PORTRAITS = {"Astronaut": parts.ASTRONAUT, "Admiral": parts.ADMIRAL}
 VOICES = {"Astronaut": parts.LJSPEECH, "Admiral": parts.CORI, "Narrator": parts.JOHN}
@@ -76,12 +76,12 @@ def make_demo(
             progress(STEP, done, 2 * len(script))
 
     write_video(folder / "demo.mp4", pictures(), np.concatenate(sounds))
-    write_text(folder / "demo.rttm", rttm_lines("demo", turns))
+    write_output(folder / "demo.rttm", rttm_lines("demo", turns))
     captions = (
         subrip_block(n, turn.start, turn.end, line["words"])
         for n, (line, turn) in enumerate(zip(script, turns, strict=True), 1)
     )
-    write_text(folder / "demo.srt", "".join(captions))
+    write_output(folder / "demo.srt", "".join(captions))
     return folder / "demo.mp4", folder / "cast"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from castline.errors import InputError
 from castline.export import Placement
 from castline.result import Result
-from castline.store.atomic import replacing
+from castline.store.outputs import output
 
 # Each writer's module and name. A writer is imported when it is used: some need a decoder.
 WRITERS = {
@@ -27,7 +27,9 @@ WRITERS = {
 PLACED = (".vtt", ".ass")
 
 
-def export(result: Result, path: Path, placement: Placement = "speaker") -> None:
+def export(
+    result: Result, path: Path, placement: Placement = "speaker", analysis: Path | None = None
+) -> None:
     name = f".{path.name.lower()}"
     ending = next((ending for ending in WRITERS if name.endswith(ending.lower())), None)
     if ending is None:
@@ -36,7 +38,7 @@ def export(result: Result, path: Path, placement: Placement = "speaker") -> None
     write = getattr(import_module(f"castline.export.{module}"), function)
     # The name of a file from an old disk need not be valid text, and gets a question mark.
     with (
-        replacing(path) as scratch,
+        output(path, analysis=analysis) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         write(result, file, *([placement] if ending in PLACED else []))

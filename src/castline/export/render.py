@@ -24,7 +24,7 @@ from castline.media.pictures import Picture, read_pictures
 from castline.media.prefetch import prefetch
 from castline.progress import Progress, silent
 from castline.result import Result
-from castline.store.atomic import replacing
+from castline.store.outputs import output
 
 ENDINGS = (".mp4", ".mkv", ".mov")
 # On 720p drama, 40% less work than the preset "veryfast", for a file of about the same size.
@@ -66,7 +66,7 @@ def render(
 def new_video(path: Path) -> Iterator[OutputContainer]:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"{path} names no video format. End it in {', '.join(ENDINGS)}.")
-    with replacing(path) as scratch, av.open(str(scratch.resolve()), "w") as container:
+    with output(path) as scratch, av.open(str(scratch.resolve()), "w") as container:
         yield container
 
 

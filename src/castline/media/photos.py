@@ -28,5 +28,7 @@ def read_photo(path: Path) -> Array:
             upright = upright.convert("RGB")
             upright.thumbnail((MAX_PHOTO_SIDE, MAX_PHOTO_SIDE))
             return np.asarray(upright)
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path} has too many pixels. Scale it down.") from error
+    except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a photo that can be read. Replace it.") from error

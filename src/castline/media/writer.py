@@ -9,7 +9,7 @@ import av
 from castline.columns import Array
 from castline.evidence import TICKS_PER_SECOND
 from castline.media.sound import SAMPLE_RATE
-from castline.store.atomic import replacing
+from castline.store.outputs import keeping_others
 
 H264_OPTIONS = {"preset": "veryfast", "crf": "21"}
 
@@ -17,7 +17,7 @@ H264_OPTIONS = {"preset": "veryfast", "crf": "21"}
 def write_video(path: Path, pictures: Iterable[Array], samples: Array) -> None:
     """RGB pictures, one a tick, with 16 kHz sound."""
     step = SAMPLE_RATE // TICKS_PER_SECOND
-    with replacing(path) as scratch, av.open(str(scratch), "w") as file:
+    with keeping_others(path) as scratch, av.open(str(scratch), "w") as file:
         video = file.add_stream("libx264", TICKS_PER_SECOND, H264_OPTIONS)
         audio = file.add_stream("aac", SAMPLE_RATE, layout="mono")
         for tick, pixels in enumerate(pictures):

@@ -8,7 +8,7 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import InputError
-from castline.store.atomic import replacing
+from castline.store.outputs import output
 from castline.tables.cells import Table
 from castline.tables.delimited import read_table
 from castline.tables.labels import choose_recording
@@ -74,7 +74,7 @@ def write_predictions(path: Path, boxes: Boxes, scores: Array) -> None:
         _quoted(cells["entity_id"].tolist()),
         [f"{score:.9g}\n" for score in scores.tolist()],
     ]
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with output(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write((",".join(COLUMNS) + "\n") * boxes.table.has_header)
         file.writelines(map(",".join, zip(*columns, strict=True)))
 

@@ -15,7 +15,7 @@ from castline.metrics.naming import Confusion, Naming, PersonScore
 from castline.metrics.picture import confusion_svg
 from castline.metrics.subject import Subject, result_of
 from castline.metrics.timeline import NO_SPANS, cropped, in_milliseconds, merged, unnamed
-from castline.store.atomic import write_text
+from castline.store.outputs import write_output
 from castline.tables.labels import choose_recording, find_recording, listed, plain
 from castline.tables.limits import MAX_SECONDS
 from castline.tables.rttm import Spans, read_uem
@@ -65,7 +65,7 @@ class Evaluation(Rates):
             raise InputError(f"{path} cannot hold the picture. Give a file that ends in .svg.")
         title = "Who each person's speech was given to"
         picture = confusion_svg(matrix.seconds, matrix.truth, matrix.result, title=title, unit="s")
-        write_text(path, picture)
+        write_output(path, picture)
         return path
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from castline.evidence import Calibration
-
 
 @dataclass(frozen=True)
 class Hub:
@@ -48,7 +46,6 @@ class Model:
     sha256: str = ""
     alias: str = ""
     """Another name under which a user's model folder may hold a model for this role."""
-    scale: Calibration | None = None
 
     @property
     def file_name(self) -> str:
@@ -61,7 +58,6 @@ def _mediapipe(module: str, file: str, generation: int) -> Wheel:
     return Wheel("mediapipe<=0.10.21", f"mediapipe/modules/{module}/{file}", url)
 
 
-# The scales were fitted on drama-dev; the preferred models' with stand-ins of the same interface.
 SEGMENTATION = Model(
     "pyannote segmentation 3.0",
     Hub(
@@ -104,13 +100,11 @@ SFACE = Model(
     "Apache-2.0",
     "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
     alias="face.onnx",
-    scale=Calibration(same=0.87, different=0.03, spread=0.195, half_weight=0.3),
 )
 LIGHT_FACE = Model(
     "castline face embedding",
     Shipped("face_embedding.onnx"),
     "Apache-2.0",
-    scale=Calibration(same=0.5, different=0.06, spread=0.125, half_weight=0.3),
 )
 CAMPLUS = Model(
     "CAM++",
@@ -122,14 +116,12 @@ CAMPLUS = Model(
     "Apache-2.0",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
     alias="voice.onnx",
-    scale=Calibration(same=0.8, different=0.1, spread=0.12, half_weight=2.0),
 )
 RESEMBLYZER = Model(
     "Resemblyzer",
     Wheel("Resemblyzer==0.1.4", "resemblyzer/pretrained.pt"),
     "Apache-2.0",
     "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e",
-    scale=Calibration(same=0.83, different=0.235, spread=0.112, half_weight=1.2),
 )
 LIP_MOTION = Model("castline lip sync, picture half", Shipped("lips_picture.onnx"), "Apache-2.0")
 LIP_SOUND = Model("castline lip sync, sound half", Shipped("lips_sound.onnx"), "Apache-2.0")

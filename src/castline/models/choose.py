@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from castline.errors import ModelError
-from castline.evidence import Calibration
 from castline.models.catalog import OPTIONAL, ROLES, Hub, Model
 from castline.models.download import NoAnswerError, cache_folder, fetch, local_path, sha256
 from castline.models.runtime import providers
@@ -33,11 +32,6 @@ class Choice:
     def name(self) -> str:
         """The model's name, or the file's where it is not the catalogued one."""
         return self.model.name if self.model.sha256 in ("", self.sha256) else self.path.name
-
-    @property
-    def scale(self) -> Calibration:
-        assert self.model.scale is not None
-        return self.model.scale
 
 
 Choices = dict[str, Choice]

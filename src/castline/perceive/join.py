@@ -53,8 +53,7 @@ def join_spans(
     return Evidence(
         source=replace(source, duration=max(source.duration, length)),
         models={role: choice.name for role, choice in choices.items()},
-        face_scale=choices["face embedding"].scale,
-        voice_scale=choices["voice embedding"].scale,
+        weights={role: choice.sha256 for role, choice in choices.items()},
         frame_times=frame_times,
         cuts=np.concatenate([np.empty(0, np.int32), *(span.cuts for span in seen)]),
         observations=observations,

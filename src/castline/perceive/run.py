@@ -10,7 +10,8 @@ from threading import Event
 
 import numpy as np
 
-from castline.cores import one_thread
+from castline.cores import machine_cores, one_thread
+from castline.errors import DamagedError
 from castline.evidence import TICKS_PER_SECOND, Evidence, Source
 from castline.media.pictures import read_pictures
 from castline.media.prefetch import prefetch
@@ -23,8 +24,8 @@ from castline.perceive.pool import InferencePool
 from castline.perceive.sound import AudioEvidence, AudioStages
 from castline.perceive.ticks import tick_of
 from castline.progress import Progress, silent
-from castline.settings import Settings, machine_cores
-from castline.store.arrays import DamagedError, load_arrays, save_arrays
+from castline.settings import Settings
+from castline.store.records import load_arrays, save_arrays
 
 VERSION = 2
 """Raise this when a stage's output changes, so that stored evidence is made afresh."""

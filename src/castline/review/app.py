@@ -80,7 +80,7 @@ class Review:
 
     def __init__(self, analysis: Analysis, cast: Path) -> None:
         analysis.autosave = False
-        analysis.grounds()
+        _ = analysis.evidence
         self._analysis, self._cast, self._turn = analysis, cast, threading.RLock()
         self._found: tuple[object, Path] | None = None
 
@@ -162,7 +162,7 @@ class Review:
         """The analysis as it stands, for slow work that must not hold up a correction."""
         with self._turn:
             self._analysis.refresh()
-            self._analysis.grounds()
+            _ = self._analysis.evidence
             return copy(self._analysis)
 
     def _save(self) -> None:

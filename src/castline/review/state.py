@@ -8,7 +8,7 @@ import numpy as np
 from castline.analysis import Analysis
 from castline.cast.samples import photo_rows
 from castline.corrections.anchors import surest_speech
-from castline.corrections.voices import SAMPLE_CHOICES, Voices
+from castline.corrections.voices import SAMPLE_CHOICES, typical_span
 from castline.export.colours import palette
 from castline.result import BY_HAND, Faces, Result
 
@@ -36,8 +36,8 @@ def describe_names(analysis: Analysis) -> dict[str, Any]:
 def describe(analysis: Analysis) -> dict[str, Any]:
     result = analysis.result
     place = {person.name: index for index, person in enumerate(result.people)}
-    evidence, faces = analysis.grounds().evidence, result.faces
-    surest, voices = surest_speech(result.turns, SAMPLE_CHOICES), Voices(evidence)
+    evidence, faces = analysis.evidence, result.faces
+    surest = surest_speech(result.turns, SAMPLE_CHOICES)
     views = photo_rows(result, evidence)
     return describe_names(analysis) | {
         "title": Path(result.source.path).name,
@@ -45,7 +45,10 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "size": [result.source.width, result.source.height],
         "notes": result.notes,
         "colours": palette(result),
-        "samples": [voices.sample(surest[name]) if name in surest else None for name in place],
+        "samples": [
+            typical_span(evidence.segments, surest[name]) if name in surest else None
+            for name in place
+        ],
         "views": [_views(faces[np.array(views.get(n, []), int)]) for n in place.values()],
         "turns": [
             [t.start, t.end, place[t.person.name], t.confidence, BY_HAND in t.cues, t.cues]
@@ -69,7 +72,7 @@ def describe_faces(faces: Faces, start: float, end: float) -> list[list[float]]:
 
 def loudness(analysis: Analysis) -> bytes:
     """A byte a tick."""
-    level = analysis.grounds().evidence.activity.level.clip(1e-6)
+    level = analysis.evidence.activity.level.clip(1e-6)
     decibels = 20 * np.log10(level / np.quantile(level, 0.995)) if len(level) else level
     return bytes((255 * (1 + decibels / LEVEL_RANGE).clip(0, 1) ** 2).astype(np.uint8))
 

@@ -1,74 +1,53 @@
-"""How strongly two embeddings say "the same person"."""
+"""What a model's cosines mean. A calibration belongs to weights, and is found by their hash."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
-from castline.columns import Array, unit
-from castline.evidence import Calibration, Tracks
+from castline.columns import Array
+from castline.scoring.profiles import Kind
 
-# Embeddings are sometimes of the wrong thing altogether, so no one comparison counts for more.
+SHIPPED = Path(__file__).with_name("calibrations.json")
+# An embedding is sometimes of the wrong thing altogether, so no one comparison counts for more.
 MAX_RATIO = 16.0
-# A model's usual cosine between strangers counts as this many clear pairs from the video.
-PRIOR_PAIRS = 3
-# Known strangers always share a scene, which alone makes them this much more alike.
-SAME_SCENE = 0.12
-# Scatter assumed in all directions alike, about sixty views: a short video changes little.
-PRIOR_SCATTER = 10.0
-# Fewer people than this have no common part; it is found from at most this many tracks.
-FEW_PEOPLE, MAX_COMPARED = 7.0, 600
 
 
-def reliability(weight: Array, scale: Calibration) -> Array:
-    """The share of an embedding's direction that is the person, not noise."""
-    return np.asarray(np.sqrt(weight / (weight + np.float32(scale.half_weight))))
+@dataclass(frozen=True)
+class Calibration:
+    """Cosines as two Gaussians of one spread, whose means shrink as the samples get weaker."""
+
+    same: float
+    """The typical cosine between long samples of one person."""
+    different: float
+    spread: float
+    """The standard deviation about either."""
+    half_weight: float
+    """The weight at which an embedding is half signal and half noise."""
+    kind: Kind
+    sha256: tuple[str, ...] = ()
+    """The files that hold these weights."""
+
+    @property
+    def middle(self) -> float:
+        return (self.same + self.different) / 2
+
+    def reliability(self, weight: Array) -> Array:
+        """The share of an embedding's direction that is the person, not noise."""
+        return np.asarray(np.sqrt(weight / (weight + np.float32(self.half_weight))))
+
+    def log_ratio(self, cosine: Array, trust: Array) -> Array:
+        """Same person against different people. `trust` is the product of both reliabilities."""
+        slope = (self.same - self.different) / self.spread**2
+        margin = trust * (cosine - trust * self.middle)
+        return np.asarray(MAX_RATIO * np.tanh(margin * (slope / MAX_RATIO)))
 
 
-def log_ratio(cosine: Array, trust: Array, scale: Calibration) -> Array:
-    """Two Gaussians of one spread, whose means shrink with the product of the reliabilities."""
-    slope = (scale.same - scale.different) / scale.spread**2
-    margin = trust * (cosine - trust * scale.middle)
-    return np.asarray(MAX_RATIO * np.tanh(margin * (slope / MAX_RATIO)))
-
-
-def wccn(embeddings: Array, scatter: Array) -> Array:
-    """Embeddings with the directions played down in which one person's embedding varies anyway."""
-    if not scatter.size or not embeddings.size:
-        return embeddings
-    variance, directions = np.linalg.eigh(scatter)
-    floor = variance.mean() + PRIOR_SCATTER / len(variance)
-    return unit(embeddings @ (directions / np.sqrt(variance + floor)).astype(np.float32))
-
-
-def less_common_part(embeddings: Array, tracks: Tracks, scale: Calibration) -> Array:
-    """Embeddings less what the video's light and grade add to every face.
-
-    That is the mean over the other people, each counted once however many tracks they have. Among
-    few people it is mostly those people themselves, so less of it is taken.
-    """
-    if not len(tracks) or not len(embeddings):
-        return embeddings
-    tracks = tracks[:: len(tracks) // MAX_COMPARED + 1]
-    crowding = (tracks.embedding @ tracks.embedding.T).clip(0) ** 2 @ tracks.weight
-    shares = tracks.weight / (crowding + 1e-9) * (embeddings @ tracks.embedding.T < scale.middle)
-    people = shares.sum(axis=1, keepdims=True).clip(FEW_PEOPLE)
-    return unit(embeddings - shares @ tracks.embedding / people * (1 - FEW_PEOPLE / people))
-
-
-def calibrated(
-    scale: Calibration, embeddings: Array, weights: Array, strangers: Array
-) -> Calibration:
-    """The scale for this video, given pairs of rows that are surely different people.
-
-    One camera or one microphone makes everyone more alike than the model's makers found.
-    """
-    first, second = strangers.T
-    trust = reliability(weights[first], scale) * reliability(weights[second], scale)
-    cosine = np.einsum("nd,nd->n", embeddings[first], embeddings[second])
-    different = (trust @ cosine + PRIOR_PAIRS * scale.different) / (trust @ trust + PRIOR_PAIRS)
-    excess = np.clip(different - scale.different, 0, (scale.same - scale.different) / 2)
-    different = scale.different + max(float(excess) - SAME_SCENE, 0)
-    room = (1 - different) / (1 - scale.different)
-    return replace(
-        scale, different=different, same=1 - (1 - scale.same) * room, spread=scale.spread * room
-    )
+@cache
+def calibration_for(kind: Kind, sha256: str) -> Calibration:
+    """Weights that have no calibration get that of the preferred model of their kind."""
+    known = msgspec.json.decode(SHIPPED.read_bytes(), type=dict[str, Calibration]).values()
+    of_kind = [calibration for calibration in known if calibration.kind == kind]
+    return next((one for one in of_kind if sha256 in one.sha256), of_kind[0])

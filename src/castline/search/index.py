@@ -8,7 +8,7 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from castline.analysis import load
@@ -16,11 +16,12 @@ from castline.errors import InputError, explain
 from castline.progress import Progress, silent
 from castline.search.entries import Entry, entries
 from castline.search.terms import name_term, word_terms
-from castline.store.folder import MANIFEST, is_analysis
+from castline.store.layout import INDEX, MANIFEST, find_analyses
 
 log = logging.getLogger("castline")
 
-INDEX, FORMAT = ".castline-index.sqlite", 1
+FORMAT = 1
+NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 WAIT_SECONDS = 600
 # An analysis's moments are numbered from its own number times this.
 BLOCK = 2**24
@@ -52,17 +53,35 @@ def open_index(folder: Path, progress: Progress = silent) -> Iterator[sqlite3.Co
         if writable:
             file.unlink(missing_ok=True)
         raise InputError(f"{folder} holds no analyses. Run `castline analyze` on its videos first.")
-    if not writable:
-        log.warning("%s cannot be written, so the index is made anew for each search.", file)
     try:
-        with closing(_connect(file if writable else ":memory:")) as index:
-            _update(index, folder, present, progress)
+        index = _updated(file, folder, present, progress) if writable else None
+        if index is None:
+            log.warning("%s cannot be written, so the index is made anew for each search.", file)
+            _update(index := _connect(":memory:"), folder, present, progress)
+        with closing(index):
             yield index
     except sqlite3.OperationalError as error:
         raise InputError(f"{file} cannot be used ({error}). Check its rights and space.") from error
     except sqlite3.DatabaseError as error:
         file.unlink(missing_ok=True)
         raise InputError(f"{file} was damaged and is now deleted. Search again.") from error
+
+
+def _updated(
+    file: Path, folder: Path, present: dict[str, str], progress: Progress
+) -> sqlite3.Connection | None:
+    """None if the disk has no room for it."""
+    with ExitStack() as opened:
+        try:
+            _update(
+                index := opened.enter_context(closing(_connect(file))), folder, present, progress
+            )
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF in NO_ROOM:
+                return None
+            raise
+        opened.pop_all()
+    return index
 
 
 def _connect(file: Path | str) -> sqlite3.Connection:
@@ -85,23 +104,11 @@ def _connect(file: Path | str) -> sqlite3.Connection:
 
 def _analyses(folder: Path) -> Iterator[tuple[str, str]]:
     """Each analysis's path from the folder, and a signature that changes whenever it is saved."""
-    waiting, linked = [(str(folder), ".")], {folder.resolve()}
-    while waiting:
-        path, relative = waiting.pop()
+    for analysis in find_analyses(folder):
         with suppress(OSError):
-            status = os.stat(f"{path}/{MANIFEST}")  # noqa: PTH116  Path takes thrice the time.
-            # The usual name spares each search a second look at the disk.
-            if path.endswith(".castline") or is_analysis(Path(path)):
-                yield relative, f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
-                continue
-        with suppress(OSError), os.scandir(path) as children:
-            for child in children:
-                if child.is_dir() and not child.name.startswith("."):
-                    if child.is_symlink():
-                        if (target := Path(child).resolve()) in linked:
-                            continue
-                        linked.add(target)
-                    waiting.append((child.path, f"{relative}/{child.name}"))
+            status = (analysis / MANIFEST).stat()
+            signature = f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+            yield os.path.relpath(analysis, folder), signature
 
 
 def _update(

@@ -20,7 +20,6 @@ from castline.media.pictures import read_pictures
 from castline.media.sound import MAX_DRIFT_SECONDS
 from castline.progress import Progress, silent
 from castline.search.query import Moment
-from castline.store.outputs import check_output
 
 # Kept before and after each moment, so that no word is clipped.
 HANDLE_SECONDS = 0.2
@@ -84,7 +83,7 @@ def _clips(moments: Sequence[Moment], output: Path) -> list[_Clip]:
             analysis.result.source,
             analysis.inputs.settings.sound_track,
         )
-        check_output(output, [videos[folder][0]])
+        analysis.writable(output)
     clips: list[_Clip] = []
     for moment in moments:
         video, source, track = videos[moment.analysis]

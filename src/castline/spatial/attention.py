@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,7 +33,7 @@ REACHES = {
 # A longer recording is cut into parts of about this many pairs, so memory stays flat.
 PAIRS_AT_ONCE, PART_MARGIN_STEPS = 500_000, 600
 
-Weights = Mapping[str, Array]
+Weights = Mapping[str, Any]
 
 
 @cache

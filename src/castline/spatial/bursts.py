@@ -25,7 +25,7 @@ PRIOR_SECONDS = 5.0
 # A single reading may be anywhere, whatever the state.
 STRAY_SHARE = 0.1
 # With no look-ahead, the places are brought up to date this often.
-LESSON_STEPS = 15
+UPDATE_STEPS = 15
 
 
 def with_directions(chances: Array, heard: Array, sureness: Array, look_ahead: bool) -> Array:
@@ -35,10 +35,10 @@ def with_directions(chances: Array, heard: Array, sureness: Array, look_ahead: b
     seconds = blurred * sureness[:, None] / STEPS_PER_SECOND
     agreement = np.log1p(RIGHT_ODDS * chances)
     sound, support = np.zeros(SECTORS), np.zeros((SECTORS, people))
-    lesson = steps if look_ahead else LESSON_STEPS
-    for first in range(0, steps, lesson):
-        rows = slice(first, first + lesson)
-        known = rows if look_ahead else slice(max(first - lesson, 0), first)
+    stride = steps if look_ahead else UPDATE_STEPS
+    for first in range(0, steps, stride):
+        rows = slice(first, first + stride)
+        known = rows if look_ahead else slice(max(first - stride, 0), first)
         sound += seconds[known].sum(axis=0)
         support += seconds[known].T @ agreement[known]
         voices, resets[rows] = _place_voices(sound, support)

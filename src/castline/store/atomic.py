@@ -12,26 +12,27 @@ from pathlib import Path
 SCRATCH = ".partial-"
 # A writer that lives touches its file more often than this.
 ABANDONED_SECONDS = 60
+PRIVATE = 0o600
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     """A scratch path with the same ending, which becomes `path` if the block finishes."""
-    with scratch_for(path) as scratch:
+    with scratch_for(path, private) as scratch:
         yield scratch
         flush(scratch)
         scratch.replace(path)
 
 
 @contextmanager
-def scratch_for(path: Path) -> Iterator[Path]:
+def scratch_for(path: Path, private: bool = False) -> Iterator[Path]:
     """A hidden path beside `path`. It goes with the block, as do those that killed runs left."""
     path.parent.mkdir(parents=True, exist_ok=True)
     mark = f"{SCRATCH}{zlib.crc32(os.fsencode(path.name)):08x}-"
     scratch = path.with_name(f"{mark}{secrets.token_hex(4)}{path.suffix}")
     try:
-        scratch.touch()
+        scratch.touch(PRIVATE if private else 0o666)
         yield scratch
     except OSError as error:
         if error.errno in NO_ROOM or scratch.name in str(error.filename):

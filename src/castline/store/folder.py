@@ -2,6 +2,7 @@
 
 `analysis.json` is written last and names the array files that belong to it, so a folder holds
 either its earlier result or its new one, whenever a run is stopped. `words.json` stands apart
+from dataclasses import MISSING
 from it: the words cannot be made again from the video, so they outlive any result.
 """
 
@@ -13,34 +14,58 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from castline.columns import Array
-from castline.corrections.entries import History
-from castline.corrections.log import Log
-from castline.errors import InputError
-from castline.evidence import Cast, Evidence, Source
-from castline.result import Caption, Faces, Passage, Person, Result, Turn, Words
+from castline.errors import DamagedError, InputError
+from castline.evidence import Cast, Directions, Evidence
+from castline.result import Faces, Result, Words
 from castline.settings import Settings
-from castline.store.arrays import DamagedError, load_arrays, save_arrays
-from castline.store.atomic import SCRATCH
-from castline.store.documents import load_document, save_document
+from castline.store.atomic import PRIVATE, SCRATCH
+from castline.store.layout import (
+    LOCK,
+    MANIFEST,
+    MARKER,
+    WORDS,
+    check_writable,
+    is_analysis,
+    is_own_arrays,
+)
+from castline.store.migration import migrate_manifest
+from castline.store.records import load_arrays, load_document, save_arrays, save_document
 
 log = logging.getLogger("castline")
 
-FORMAT = 1
-MANIFEST, WORDS, RECEIPT, LOCK = "analysis.json", "words.json", "batch.json", ".castline.lock"
-ARRAY_KINDS = ("evidence", "cast", "faces")
 # Longer than any correction holds the folder; only `castline analyze` holds it for more.
 LOCK_SECONDS = 20
 
 
+@dataclass(frozen=True)
+class Inputs:
+    """What a result was decided from. A later run of `analyze` starts from these."""
+
+    evidence: str
+    """The name of the evidence's file."""
+    cast: str
+    """The name of the file with the cast's embeddings and the directions of sound."""
+    settings: Settings
+    corrections: int = 0
+    """How many entries of the corrections log the result reflects."""
+    given: tuple[str, ...] = ()
+    """Every file and folder that the user gave. No output may overwrite them."""
+    casts: tuple[str, ...] = ()
+    cast_model: str = ""
+    recording: str = ""
+    """Stands for the video's contents and its sound track. Words and corrections belong to it."""
+
+
 @dataclass(frozen=True, eq=False)
-class _Pictured:
+class _FacesFile:
     """The part of a result that is too large for the manifest."""
 
     faces: Faces
@@ -48,17 +73,19 @@ class _Pictured:
     cuts: Array
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """What a result was decided from: the files of its evidence and cast, and its settings."""
+@dataclass(frozen=True, eq=False)
+class _CastFile(Cast):
+    directions: Directions = Directions.none()  # noqa: RUF009
 
-    evidence: str
-    cast: str
-    settings: Settings
-    corrections: int = 0
-    """How many entries of the corrections log the result reflects."""
-    given: tuple[str, ...] = ()
-    """The cast folders and other files that the user gave, which no output may overwrite."""
+
+# The manifest holds the rest of a result's fields.
+_PLAIN = [field for field in fields(Result) if field.name not in get_type_hints(_FacesFile)]
+_Manifest: Any = msgspec.defstruct(
+    "Manifest",
+    [("inputs", Inputs), ("faces_file", str)]
+    + [(f.name, f.type) if f.default is MISSING else (f.name, f.type, f.default) for f in _PLAIN],
+    kw_only=True,
+)
 
 
 class Folder:
@@ -73,8 +100,9 @@ class Folder:
             raise InputError(f"{self.path} exists and is not an analysis. Choose another with -o.")
         for name in (MANIFEST, WORDS):
             with suppress(DamagedError):
-                load_document(self.path / name, FORMAT)
+                load_document(self.path / name, dict)
         check_writable(self.path)
+        (self.path / MARKER).touch()
         try:
             with self.lock.acquire(blocking=False):
                 pass
@@ -99,175 +127,125 @@ class Folder:
         """Whether no file is missing or cut short. It reads only the ends of the large ones."""
         try:
             manifest = self._manifest()
-            has_words = (self.path / WORDS).exists() or not manifest["captions"]
-            files = [self.path / manifest["files"][kind] for kind in ARRAY_KINDS]
-        except (InputError, KeyError, TypeError):
+        except InputError:
             return False
-        return has_words and all(map(zipfile.is_zipfile, files))
+        has_words = (self.path / WORDS).exists() or not manifest.captions
+        return has_words and all(zipfile.is_zipfile(self.path / f) for f in _files(manifest))
 
-    def load_history(self, fingerprint: str) -> History:
-        """A video's corrections, checked against the count in any earlier result of it."""
-        confirmed = 0
-        with suppress(InputError, KeyError, TypeError):
-            if (manifest := self._manifest())["source"]["fingerprint"] == fingerprint:
-                confirmed = manifest["corrections"]
-        return Log(self.path, fingerprint).read(confirmed)
+    def earlier(self) -> tuple[Inputs, Path] | None:
+        """The inputs of the saved result and where its video was, if the manifest can be read."""
+        with suppress(InputError):
+            manifest = self._manifest()
+            return manifest.inputs, Path(manifest.source.path)
+        return None
 
     def chunks(self, evidence: str) -> Path:
         """Where an unfinished pass keeps its spans."""
         return self.path / f"unfinished-{Path(evidence).stem}"
 
     def load_evidence(self, name: str) -> Evidence:
-        return load_arrays(self.path / name, Evidence)
+        return load_arrays(self.path / Path(name).name, Evidence)
 
     def save_evidence(self, name: str, evidence: Evidence) -> None:
-        save_arrays(self.path / name, evidence)
+        save_arrays(self.path / name, replace(evidence, directions=Directions.none()))
         shutil.rmtree(self.chunks(name), ignore_errors=True)
 
-    def load_cast(self, name: str) -> Cast:
-        return load_arrays(self.path / name, Cast)
+    def load_cast(self, name: str) -> tuple[Cast, Directions]:
+        stored = load_arrays(self.path / Path(name).name, _CastFile)
+        return Cast(stored.faces, stored.voices, stored.hints), stored.directions
 
-    def save_cast(self, cast: Cast) -> str:
-        return self._save_new("cast", cast)
+    def save_cast(self, cast: Cast, directions: Directions | None = None) -> str:
+        name = f"cast-{secrets.token_hex(6)}.npz"
+        stored = _CastFile(**vars(cast), directions=directions or Directions.none())
+        save_arrays(self.path / name, stored)
+        return name
 
-    def load_words(self) -> Words:
-        """The words as they were given; no passages if none were."""
-        path = self.path / WORDS
-        if not path.is_file():
-            return Words()
-        try:
-            stored = load_document(path, FORMAT)
-            passages = [
-                Passage(
-                    **passage
-                    | {
-                        "word_times": tuple(map(tuple, passage["word_times"])),
-                        "word_lengths": tuple(passage["word_lengths"]),
-                    }
-                )
-                for passage in stored["passages"]
-            ]
-            stored["passages"] = tuple(passages)
-            return Words(**stored)
-        except (DamagedError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{path} is damaged. Delete it, and give `castline analyze` the words again."
-            ) from error
+    def load_words(self, recording: str = "") -> Words:
+        """The words last given, or those of one recording. No passages if there are none."""
+        fitting = (
+            w for _, w in self.all_words() if not recording or w.recording in ("", recording)
+        )
+        return next(fitting, Words())
+
+    def all_words(self) -> Iterator[tuple[Path, Words]]:
+        """The words last given, and then those set aside for other recordings."""
+
+        def migrate(old: dict[str, Any]) -> dict[str, Any]:
+            return old | {"recording": earlier[0].recording if (earlier := self.earlier()) else ""}
+
+        for path in filter(Path.is_file, (self.path / WORDS, *self.path.glob(f"*-for.{WORDS}"))):
+            try:
+                yield path, load_document(path, Words, migrate)
+            except DamagedError as error:
+                raise InputError(
+                    f"{path} is damaged. Delete it, and give `castline analyze` the words again."
+                ) from error
 
     def save_words(self, words: Words) -> None:
-        passages = list(map(vars, words.passages))
-        save_document(self.path / WORDS, FORMAT, vars(words) | {"passages": passages})
+        """Those of another recording are set aside, not lost."""
+        with suppress(InputError):
+            if (other := self.load_words()).passages and other.recording != words.recording:
+                save_document(self.path / f"{other.recording}-for.{WORDS}", other)
+        save_document(self.path / WORDS, words)
+        (self.path / f"{words.recording}-for.{WORDS}").unlink(missing_ok=True)
 
     def save_result(self, result: Result, inputs: Inputs) -> None:
-        faces = self._save_new("faces", _Pictured(result.faces, result.frame_times, result.cuts))
-        files = {"evidence": inputs.evidence, "cast": inputs.cast, "faces": faces}
-        manifest = {
-            "files": files,
-            "settings": asdict(replace(inputs.settings, models=None)),
-            "corrections": inputs.corrections,
-            "given": inputs.given,
-            "source": asdict(result.source),
-            "models": result.models,
-            "sound_offset": result.sound_offset,
-            "notes": result.notes,
-            "people": [asdict(person) for person in result.people],
-            "turns": [vars(turn) | {"person": turn.person.name} for turn in result.turns],
-            "captions": [
-                vars(caption) | {"person": caption.person and caption.person.name}
-                for caption in result.captions
-            ],
-        }
+        faces = self.path / f"faces-{secrets.token_hex(6)}.npz"
+        save_arrays(faces, _FacesFile(result.faces, result.frame_times, result.cuts), private=False)
+        manifest = _Manifest(
+            inputs=replace(inputs, settings=replace(inputs.settings, models=None)),
+            faces_file=faces.name,
+            **{field.name: getattr(result, field.name) for field in _PLAIN},
+        )
         try:
-            save_document(self.path / MANIFEST, FORMAT, manifest)
+            save_document(self.path / MANIFEST, manifest)
         except OSError:
-            (self.path / faces).unlink()
+            faces.unlink()
             raise
-        self.sweep()
+        (self.path / MARKER).touch()
+        for name in filter(None, (inputs.evidence, inputs.cast)):
+            with suppress(OSError):  # Format 1 left them open to all.
+                (self.path / name).chmod(PRIVATE)
+        self._delete_superseded(_files(manifest), ("cast", "faces", "profiles"))
 
     def sweep(self) -> None:
-        """Delete what earlier results and stopped runs left behind, which may hold embeddings."""
-        files = self._manifest()["files"].values()
-        patterns = [*(f"{kind}-*.npz" for kind in ARRAY_KINDS), f"{SCRATCH}*"]
-        for path in [path for pattern in patterns for path in self.path.glob(pattern)]:
-            if path.name not in files and path.suffix in (".npz", ".json", ".jsonl"):
-                path.unlink(missing_ok=True)
-        for path in self.path.glob("unfinished-evidence-*"):
+        """Delete all other evidence too, whole or unfinished. A stopped run then starts afresh."""
+        self._delete_superseded(_files(self._manifest()), ("cast", "faces", "profiles", "evidence"))
+        for path in self.path.glob("unfinished-evidence-" + "[0-9a-f]" * 12):
             shutil.rmtree(path)
 
     def load_result(self) -> tuple[Result, Inputs]:
         manifest = self._manifest()
         try:
-            return self._read(manifest)
+            large = load_arrays(self.path / Path(manifest.faces_file).name, _FacesFile)
         except DamagedError:
-            if self._manifest() == manifest:
+            if self._manifest().faces_file == manifest.faces_file:
                 raise
             return self.load_result()  # A writer replaced the files between the two reads.
+        plain = {field.name: getattr(manifest, field.name) for field in _PLAIN}
+        return Result(**plain, **vars(large)), manifest.inputs
 
-    def _read(self, manifest: dict[str, Any]) -> tuple[Result, Inputs]:
-        try:
-            files = {kind: Path(manifest["files"][kind]).name for kind in ARRAY_KINDS}
-            pictured = load_arrays(self.path / files["faces"], _Pictured)
-            people = {person["name"]: Person(**person) for person in manifest["people"]}
-            turns = [
-                Turn(**turn | {"person": people[turn["person"]]}) for turn in manifest["turns"]
-            ]
-            captions = [
-                Caption(**caption | {"person": people.get(caption["person"])})
-                for caption in manifest["captions"]
-            ]
-            result = Result(
-                source=Source(**manifest["source"]),
-                people=tuple(people.values()),
-                turns=tuple(turns),
-                sound_offset=manifest["sound_offset"],
-                models=manifest["models"],
-                notes=tuple(manifest["notes"]),
-                captions=tuple(captions),
-                **vars(pictured),
+    def _delete_superseded(self, kept: set[str], kinds: tuple[str, ...]) -> None:
+        for path in self.path.iterdir():
+            is_scratch = path.name.startswith(SCRATCH) and path.suffix in (
+                ".npz",
+                ".json",
+                ".jsonl",
             )
-            stored = manifest["settings"]
-            settings = Settings(**stored | {"without": tuple(stored["without"])})
-            corrections, given = manifest["corrections"], tuple(manifest.get("given", ()))
-        except (KeyError, TypeError) as error:
-            raise DamagedError(self.path / MANIFEST) from error
-        return result, Inputs(files["evidence"], files["cast"], settings, corrections, given)
+            if is_scratch or (path.name not in kept and is_own_arrays(path, kinds)):
+                path.unlink(missing_ok=True)
 
-    def _manifest(self) -> dict[str, Any]:
+    def _manifest(self) -> Any:
         path = self.path / MANIFEST
         if not path.is_file():
             raise InputError(
                 f"{self.path} is not a finished analysis. Run `castline analyze` first."
             )
-        return load_document(path, FORMAT)
-
-    def _save_new(self, kind: str, record: object) -> str:
-        name = f"{kind}-{secrets.token_hex(6)}.npz"
-        save_arrays(self.path / name, record)
-        return name
+        return load_document(path, _Manifest, migrate_manifest)
 
 
-def is_analysis(path: Path) -> bool:
-    """Whether a folder is an analysis, finished or not. An export may have the manifest's name."""
-    return (path / LOCK).exists() or any(path.glob("*-????????????.npz"))
-
-
-def is_stored(path: Path) -> bool:
-    """Whether an analysis keeps a file of its own at this path, or one day may."""
-    path = path.resolve()
-    name = path.name.lower()
-    ours = name in (MANIFEST, WORDS, RECEIPT, LOCK) or name.endswith((".npz", ".jsonl"))
-    return ours and is_analysis(path.parent)
-
-
-def check_writable(path: Path) -> None:
-    """Make a folder for analyses, or say why not."""
-    with suppress(OSError):
-        path.mkdir(parents=True, exist_ok=True)
-    if not os.access(path, os.W_OK):
-        raise InputError(
-            f"{path} cannot be written to. Check its rights and free space, or choose another "
-            "place with -o."
-        )
+def _files(manifest: Any) -> set[str]:
+    return {manifest.inputs.evidence, manifest.inputs.cast, manifest.faces_file}
 
 
 def evidence_name(*key: object) -> str:

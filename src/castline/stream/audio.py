@@ -13,6 +13,7 @@ from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
 from castline.perceive.speech import Heard, Listener
 from castline.perceive.voices import CHANGE_CHANCE, SPEECH_CHANCE, SegmentCutter
+from castline.scoring.profiles import Profiles
 
 STEP_TICKS = 4
 # The window's length sets the cost of a step. Ticks are a draft until they are this old.
@@ -37,6 +38,11 @@ class Stretch:
     """Seconds of voice behind the embedding."""
     same: float
     """The segmentation's chance that its speaker also spoke just before; NaN if nobody did."""
+
+    @property
+    def profile(self) -> Profiles:
+        weight = np.array([self.weight], np.float32)
+        return Profiles(weight * self.embedding[None], weight, np.zeros((1, 0)), np.zeros(1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from castline.evidence import TICKS_PER_SECOND
 from castline.result import Person
 from castline.stream.guess import Guess
 from castline.stream.memory import Memory
-from castline.stream.roster import FACE, VOICE, Known, Profile, Roster
+from castline.stream.roster import FACE, VOICE, Known, Roster
 
 # The chance that begins a turn, and that lets it go on; from drama-dev and composed panels.
 BEGIN_CHANCE, GO_ON_CHANCE = 0.67, 0.42
@@ -81,7 +81,7 @@ class Chooser:
         return newcomer.person
 
     def _owner(self, newcomer: _Newcomer) -> Known | None:
-        if not newcomer.profiles[VOICE].weight:
+        if not newcomer.profiles.voice_weight[0]:
             return None if newcomer.track is None else self._roster.owner(FACE, newcomer.track)
         segments = self._memory.segments
         segment = int(segment_at(segments, np.array([newcomer.last_tick]))[0])
@@ -89,8 +89,7 @@ class Chooser:
 
     def _newcomer(self, guess: Guess) -> _Newcomer:
         stretch, track = guess.stretch, guess.faces.get(None)
-        weight = np.array([stretch.weight])
-        odds = self._roster.likeness(VOICE, stretch.embedding[None], weight, self._newcomers)[0]
+        odds = self._roster.scores(stretch.profile, self._newcomers)[0]
         for n, known in enumerate(self._newcomers):
             if stretch.weight:
                 odds[n] += SAME_NEWCOMER * (known is self._speaker)
@@ -102,7 +101,7 @@ class Chooser:
             newcomer = _Newcomer(self._roster.next_number(), track=track)
             self._newcomers.append(newcomer)
         is_stale = stretch.end - newcomer.last_tick > SETTLED_TICKS
-        if stretch.weight > newcomer.profiles[VOICE].weight or is_stale:
-            newcomer.profiles[VOICE] = Profile.of(stretch.embedding[None], weight)
+        if stretch.weight > newcomer.profiles.voice_weight[0] or is_stale:
+            newcomer.profiles = stretch.profile
             newcomer.last_tick = (stretch.start + stretch.end) // 2
         return newcomer

@@ -6,6 +6,7 @@ import numpy as np
 
 from castline.evidence import TICKS_PER_SECOND, Cast
 from castline.models.choose import Choices
+from castline.scoring.scorer import Scorer
 from castline.settings import Settings
 from castline.spatial.gaze import wrap
 from castline.stream.announce import camera_bearing
@@ -14,7 +15,7 @@ from castline.stream.choice import Choice, Chooser
 from castline.stream.event import Box, Event
 from castline.stream.guess import Guesser
 from castline.stream.memory import Memory
-from castline.stream.roster import FACE, VOICE, Roster
+from castline.stream.roster import Roster
 from castline.stream.video import VideoUpdate
 
 # The roster is renewed for each new segment or face, but no sooner and no later than this.
@@ -26,8 +27,8 @@ SILENCE_TICKS = 8
 class Decider:
     def __init__(self, choices: Choices, cast: Cast, settings: Settings, fov: float) -> None:
         self.memory, self._fov = Memory(choices), fov
-        scales = {VOICE: choices["voice embedding"].scale, FACE: choices["face embedding"].scale}
-        self._roster = Roster(cast, scales, settings)
+        scorer = Scorer.for_weights({role: choice.sha256 for role, choice in choices.items()})
+        self._roster = Roster(cast, scorer, settings)
         self._guesser = Guesser(self.memory, self._roster, settings)
         self._chooser = Chooser(self.memory, self._roster)
         self._renewed = self.spoken_to = 0

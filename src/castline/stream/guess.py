@@ -8,10 +8,11 @@ from scipy.special import softmax
 
 from castline.columns import Array
 from castline.decide.heads import head_cue
-from castline.decide.links import face_links, screen_odds, segment_at
-from castline.decide.lips import lip_odds
-from castline.decide.voice_over import VOICED_OVER, sync_fit
+from castline.decide.links import face_links, screen_share, segment_at
+from castline.decide.lips import VOICED_OVER, lip_odds, sync_fit
+from castline.decide.parameters import load_parameters
 from castline.evidence import TICKS_PER_SECOND, Observations, Segments, Tracks
+from castline.scoring.profiles import Profiles
 from castline.settings import Settings
 from castline.spatial.bearings import bearing_cue
 from castline.stream.audio import DRAFT_TICKS, Stretch
@@ -19,7 +20,7 @@ from castline.stream.memory import Memory, RecentEvidence
 from castline.stream.roster import FACE, VOICE, Known, Roster
 
 # The numbers here come from a search on drama-dev and composed panels.
-VOICE_TRUST, FACE_TRUST, SCREEN_ODDS = 1.65, 1.1, 2.5
+VOICE_TRUST, FACE_TRUST, SCREEN_ODDS = 1.65, 1.1, 2.875
 # The log-odds of a face being any one known person, and more for the one that the memory chose.
 FACE_PRIOR, OWNER_ODDS = -1.0, 2.3
 # The chance that the last speaker goes on: after a long pause, and at least and at most by the
@@ -53,6 +54,7 @@ class Guess:
 class Guesser:
     def __init__(self, memory: Memory, roster: Roster, settings: Settings) -> None:
         self._memory, self._roster, self._without = memory, roster, settings.without
+        self._parameters = load_parameters()
         self._past: deque[Guess] = deque(maxlen=DRAFT_TICKS)
         self._talk: Chances = {}
         self._head_odds: dict[int, float] = {}
@@ -65,10 +67,12 @@ class Guesser:
         faces = recalled.evidence.observations
         heard = faces[faces.tick > faces.tick.max(initial=0) - SYNC_TICKS]
         heard = heard[segment_at(recalled.evidence.segments, heard.tick) >= 0]
-        fit = sync_fit(heard, heard.track, len(recalled.numbers))
+        fit = sync_fit(heard, heard.track, len(recalled.numbers), self._parameters)
         self._voiced_over = {recalled.numbers[track] for track in np.flatnonzero(fit < 0)}
         if len(self._memory.in_view) > 1 and "heads" not in self._without:
-            odds = head_cue(faces, recalled.evidence.source, look_ahead=False)
+            odds = head_cue(
+                faces, recalled.evidence.source, self._parameters.attention, look_ahead=False
+            )
             late = faces.tick > faces.tick.max() - HEAD_TICKS
             for track in np.unique(faces.track[late]).tolist():
                 own = late & (faces.track == track)
@@ -87,9 +91,7 @@ class Guesser:
     def guess(self, stretch: Stretch) -> Guess:
         people = self._roster.present
         anyone = [*people, None]
-        voice = self._roster.likeness(
-            VOICE, stretch.embedding[None], np.array([stretch.weight]), people
-        )
+        voice = self._roster.scores(stretch.profile, people)
         odds = np.log(self._prior(stretch, anyone))
         odds[:-1] += _with_loose_voices(VOICE_TRUST * voice[0], people)
         odds[:-1] += self._direction_odds(stretch, people)
@@ -98,7 +100,7 @@ class Guesser:
             whose, speaks = self._whose_faces(people), np.exp(self._face_odds(stretch))
             # Whoever is none of these faces is out of view, where the picture says nothing.
             heard = [
-                1 if not known or known.profiles[VOICE].weight else UNHEARD for known in anyone
+                1 if not known or known.profiles.voice_weight[0] else UNHEARD for known in anyone
             ]
             odds += np.log(speaks @ whose + heard * (1 - whose.sum(axis=0)).clip(0.01))
             share = softmax(np.log(speaks[:, None] * whose + 1e-9), axis=0)
@@ -145,7 +147,7 @@ class Guesser:
         if (views := tracks.embedding.tobytes()) != self._compared[0]:
             self._compared = (
                 views,
-                self._roster.likeness(FACE, tracks.embedding, tracks.weight, people),
+                self._roster.scores(Profiles.of(FACE, tracks), people),
             )
         odds = FACE_PRIOR + self._compared[1]
         for row, number in enumerate(numbers):
@@ -157,16 +159,19 @@ class Guesser:
     def _face_odds(self, stretch: Stretch) -> Array:
         """For each face in view, the log-likelihood ratio of its having the stretch."""
         faces, mute = self._memory.faces(), not stretch.weight
-        on_screen = screen_odds(replace(faces, tick=faces.tick - faces.tick.min()))
-        odds = FACE_TRUST * self._watched(faces, mute) + SCREEN_ODDS * on_screen
+        on_screen = screen_share(replace(faces, tick=faces.tick - faces.tick.min()))
+        odds = FACE_TRUST * self._watched(faces, mute)
+        odds += SCREEN_ODDS * on_screen * ("screen" not in self._without)
         span = Segments(np.array([stretch.start]), np.array([stretch.end]), *np.zeros((4, 1)))
-        links = face_links(span, faces, odds, round(self._memory.offset_ticks))
+        links = face_links(
+            span, faces, odds, round(self._memory.offset_ticks), self._parameters.max_face_cue
+        )
         return np.bincount(links.second, links.ratio, len(self._memory.in_view))
 
     def _watched(self, faces: Observations, mute: bool) -> Array:
         heads = np.array([self._head_odds.get(number, 0) for number in self._memory.in_view])
         over = np.isin(self._memory.in_view, list(self._voiced_over)) & (len(heads) == 1)
-        lips = np.where(over[faces.track], VOICED_OVER, lip_odds(faces, mute))
+        lips = np.where(over[faces.track], VOICED_OVER, lip_odds(faces, self._parameters, mute))
         return np.asarray(heads[faces.track] + lips * ("lips" not in self._without))
 
     def _direction_odds(self, stretch: Stretch, people: list[Known]) -> Array:
@@ -184,7 +189,7 @@ class Guesser:
 
 def _with_loose_voices(odds: Array, people: list[Known]) -> Array:
     """Or a stranger's voice would beat its true owner's face until the roster had joined them."""
-    heard = np.array([known.profiles[VOICE].weight > 0 for known in people], bool)
+    heard = np.array([known.profiles.voice_weight[0] > 0 for known in people], bool)
     named = np.array([known.named for known in people], bool)
     loose = np.exp(odds[heard & ~named].max(initial=0))
     return np.where(named & ~heard, np.log1p(LOOSE_VOICE * (loose - 1)), odds)

@@ -35,7 +35,6 @@ class RecentEvidence:
     """Evidence whose tick 0 is the run's tick `first`, and whose tracks have these `numbers`."""
 
     evidence: Evidence
-    directions: Directions
     first: int
     numbers: list[int]
 
@@ -111,7 +110,7 @@ class Memory:
         evidence = join_spans(self.source, self._choices, seen, audio, [])
         self.offset_ticks = evidence.sound_offset * TICKS_PER_SECOND
         directions = replace(self.directions, time=self.directions.time - first / TICKS_PER_SECOND)
-        return RecentEvidence(evidence, directions, first, list(self.tracks))
+        return RecentEvidence(replace(evidence, directions=directions), first, list(self.tracks))
 
     def faces(self) -> Observations:
         """The last seconds of each face in view, with its place in `in_view` as its track."""

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from castline.export.rttm import rttm_lines
 from castline.result import Turn
+from castline.store.outputs import note_output, set_aside
 from castline.stream.event import Event
 
 
 def recorded(events: Iterable[Event], path: Path, recording: str) -> Generator[Event, None, None]:
     """Passes events on. Each turn is written as it ends, so a run that is killed keeps the rest."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    set_aside(path)
     with path.open("w", encoding="utf-8", buffering=1) as file:
         first = last = Event(0, 0, None, 1)
 
@@ -26,3 +28,4 @@ def recorded(events: Iterable[Event], path: Path, recording: str) -> Generator[E
                 yield last
         finally:
             end_turn(last.time)
+            note_output(path)

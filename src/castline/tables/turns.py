@@ -19,6 +19,8 @@ COLUMNS = {
     "recording": ("file",),
 }
 AUDACITY = ("start", "end", "person")
+# A spreadsheet takes a cell for text, not a formula, if it starts with an apostrophe.
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
 
 
 def read_turns(path: str | Path) -> dict[str, Spans]:
@@ -29,6 +31,7 @@ def read_turns(path: str | Path) -> dict[str, Spans]:
     length = "duration" if "duration" in table and "end" not in table else "end"
     table.require("start", length, "person")
     start, person = table.seconds("start"), table.labels("person")
+    person = np.array([_FORMULA_GUARD.sub("", label) for label in person.tolist()], str)
     end = table.seconds(length) + start * (length == "duration")
     table.refuse(length, end < start, "That is before its start.")
     table.refuse("person", person == "", "Name someone in every row, or write unscored.")

@@ -4,13 +4,14 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from castline.columns import Array
-from castline.decide.graph import compact, membership
+from castline.decide.graph import compact
 from castline.papers.hu2015.cast_model import Calibration
 from castline.papers.hu2015.fit import Networks, fuse, look_at, name_chances
 from castline.papers.hu2015.footage import STRANGER
 from castline.papers.hu2015.matching import THIRD, Svm, pair_features
 from castline.papers.hu2015.network import Network
 from castline.papers.hu2015.samples import Samples, draw
+from castline.scoring.profiles import membership
 
 # A track's chances are a mean over its views, so those of faces are pooled over about a shot.
 SHOT_SECONDS = 2.0

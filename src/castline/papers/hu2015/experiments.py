@@ -18,7 +18,7 @@ from castline.papers.hu2015.frames import Candidates, find_candidates, gather_pa
 from castline.papers.hu2015.matching import KINDS, THIRD, Svm, pair_features
 from castline.papers.hu2015.samples import Samples, draw, gather_faces, gather_sounds
 from castline.progress import Progress, silent
-from castline.store.atomic import write_text
+from castline.store.outputs import write_output
 
 FORMAT = 1
 RECOGNITION, MATCHING, NAMING = "Face recognition", "Matching face to sound", "Speaker naming"
@@ -96,14 +96,14 @@ def score_frames(
 
 def write_report(folder: Path, cast: list[str], scores: list[Score]) -> None:
     report = {"format": FORMAT, "cast": cast, "scores": list(map(vars, scores))}
-    write_text(folder / REPORT_FILE, json.dumps(report))
+    write_output(folder / REPORT_FILE, json.dumps(report))
     for score in scores:
         if score.method in MATRIX_FILES and score.confusion:
             amounts = np.array(score.confusion)[:, : len(cast) + (score.experiment == NAMING)]
             columns = [*cast, "(no name)"][: amounts.shape[1]]
             title = f"{score.method}: {score.accuracy}% right"
             picture = confusion_svg(amounts, cast, columns, title=title)
-            write_text(folder / MATRIX_FILES[score.method], picture)
+            write_output(folder / MATRIX_FILES[score.method], picture)
 
 
 def _recognition(

@@ -12,7 +12,8 @@ from castline.columns import Array
 from castline.papers.hu2015.cast_model import FORMAT, METADATA_KEY, Calibration
 from castline.papers.hu2015.matching import GAMMA, Svm
 from castline.papers.hu2015.network import DARK, FEATURES, FLAT, Network
-from castline.store.atomic import replacing
+from castline.store.atomic import PRIVATE
+from castline.store.outputs import output
 
 GRAPH = """
 <ir_version: 9, opset_import: ["" : 17]>
@@ -95,7 +96,8 @@ def write_model(
         model.graph.initializer.append(tensor)
     card = {"format": FORMAT, "names": names, "face": asdict(face), "voice": asdict(voice)}
     helper.set_model_props(model, {METADATA_KEY: json.dumps(card)})
-    with replacing(path) as scratch:
+    with output(path) as scratch:
+        scratch.chmod(PRIVATE)  # It can recognise the cast, as their embeddings can.
         onnx.save(model, scratch, "protobuf")
 
 

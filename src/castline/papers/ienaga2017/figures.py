@@ -7,7 +7,7 @@ from pathlib import Path
 from castline.errors import MissingExtraError
 from castline.metrics.picture import confusion_svg
 from castline.papers.ienaga2017.study import Study
-from castline.store.atomic import replacing, write_text
+from castline.store.outputs import output, write_output
 
 try:
     from matplotlib import rc_context
@@ -37,15 +37,15 @@ def save_study(study: Study, folder: Path) -> None:
             for taught, first, after, accuracy in study.splits
         ],
     }
-    write_text(folder / TABLES, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
+    write_output(folder / TABLES, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
     title = "Confusion matrix of the RBF SVM"
     matrix = confusion_svg(study.confusion, study.people, study.people, title=title, unit="frames")
-    write_text(folder / CONFUSION, matrix)
+    write_output(folder / CONFUSION, matrix)
     # Names stay text, never formulas, and the viewer's fonts draw them.
     with rc_context({"text.parse_math": False, "svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, figure in ((COMPONENTS, _components(study)), (SPLITS, _splits(study))):
-            with replacing(folder / name) as scratch:
+            with output(folder / name) as scratch:
                 figure.savefig(scratch, bbox_inches="tight")
 
 

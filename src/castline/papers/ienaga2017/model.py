@@ -16,7 +16,7 @@ from castline.papers.ienaga2017.vector import Scaling, angle_columns, joined_vec
 from castline.result import Turn
 from castline.spatial.speakers import turns_of
 from castline.spatial.table import Group
-from castline.store.atomic import replacing
+from castline.store.outputs import output
 
 FORMAT = 1
 METHODS: dict[str, type[Classifier]] = {
@@ -55,7 +55,7 @@ class GroupModel:
 
     def save(self, path: str | Path) -> None:
         about = {"format": FORMAT, "method": self.method, "people": self.people, "flip": self.flip}
-        with replacing(Path(path)) as scratch, scratch.open("wb") as file:
+        with output(Path(path)) as scratch, scratch.open("wb") as file:
             arrays: dict[str, Any] = about | vars(self.scaling) | vars(self.classifier)
             np.savez_compressed(file, allow_pickle=False, **arrays)
 
