@@ -157,6 +157,9 @@ class Run:
     ) -> None:
         name = self._folder.save_cast(cast, directions)
         inputs = replace(self._inputs, evidence=evidence, cast=name, corrections=history.entries)
+        with suppress(InputError):  # People keep their colours and digits.
+            seats, names = self._folder.load_result()[0].seats, {p.name for p in result.people}
+            result = replace(result, seats=tuple(seat for seat in seats if seat[0] in names))
         self._folder.save_result(result, inputs)
         self._folder.sweep()
 

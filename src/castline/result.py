@@ -11,6 +11,9 @@ from castline.columns import Array, Columns
 from castline.evidence import TICKS_PER_SECOND, Source
 
 NUMBERED = re.compile(r"Speaker \d+")
+# Those who talk most take this many first seats, whose colours all differ.
+LEADING_SEATS = 8
+
 BY_HAND = "correction"
 """The cue of a turn that the user set."""
 
@@ -132,6 +135,20 @@ class Result:
     """What a user should know of this result, such as a damaged span or why it is empty."""
     captions: tuple[Caption, ...] = ()
     """In order of start. Empty where there are no words."""
+    seats: tuple[tuple[str, int], ...] = ()
+    """The seats that people keep through corrections, by name. Read them with `seating`."""
+
+    def seating(self) -> list[int]:
+        """Each person's seat, counted from 0. It gives them their colour, and their digit."""
+        names = {person.name for person in self.people}
+        seats = {name: seat for name, seat in self.seats if name in names}
+        talk, taken = self.talk(), {*seats.values()}
+        leading = sorted(self.people, key=lambda person: -talk[person][0])[:LEADING_SEATS]
+        free = (seat for seat in count() if seat not in taken)
+        for person in sorted(self.people, key=lambda person: person not in leading):
+            if person.name not in seats:
+                seats[person.name] = next(free)
+        return [seats[person.name] for person in self.people]
 
     def talk(self) -> dict[Person, tuple[float, int]]:
         """Each person's seconds of speech and number of turns."""

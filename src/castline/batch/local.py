@@ -75,14 +75,14 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 def _serve(pipe: Connection, cores: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not hand it down.
-    Thread(target=_end_with_batch, daemon=True).start()
+    Thread(target=end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(pipe.recv().run(cores))
 
 
-def _end_with_batch() -> None:
-    """A killed batch's worker would keep its video locked against the next batch."""
-    if batch := multiprocessing.parent_process():
-        batch.join()
+def end_with_parent() -> None:
+    """A killed program's worker would keep its video locked against the next run."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
         os._exit(1)

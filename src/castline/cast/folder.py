@@ -92,6 +92,16 @@ def _copy_into(folder: Path, file: Path) -> Path:
         return scratch.rename(next(path for path in paths if not path.exists()))
 
 
+def rename_person(cast: Path, old: str, new: str) -> None:
+    """Give a member's samples another name. They join any that the name already has."""
+    for folder in folders_of(cast, old):
+        if (target := folder_for(cast, new)) == folder or not target.exists():
+            folder.rename(cast / tidy_name(new))
+        else:
+            add_samples(cast, new, files_in(folder))
+            (Path.unlink if folder.is_symlink() else shutil.rmtree)(folder)
+
+
 def remove_person(cast: Path, name: str) -> bool:
     """Whether they were there. A folder that is a link is unlinked, and its target left alone."""
     folders = folders_of(cast, name)

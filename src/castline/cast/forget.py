@@ -13,7 +13,7 @@ import numpy as np
 from castline.cast.erasure import Erasure, blotted, name_digests, without_members
 from castline.cast.folder import remove_person
 from castline.columns import Array
-from castline.corrections.anchors import spot_of
+from castline.corrections.anchors import spot_of, track_spots
 from castline.corrections.apply import with_words
 from castline.corrections.constraints import Constraints
 from castline.corrections.correctable import Correctable
@@ -181,10 +181,8 @@ def _pinned(analysis: Correctable, name: str) -> Correction:
     result, faces = analysis.result, analysis.result.faces
     propose = Proposer(result, Constraints(analysis.history.done))
     turns = [turn for turn in result.turns if turn.person.name == name]
-    rows = np.flatnonzero(faces.person == [p.name for p in result.people].index(name))
-    rows = rows[np.argsort(faces.track[rows], kind="stable")]
-    _, firsts, counts = np.unique(faces.track[rows], return_index=True, return_counts=True)
-    claims = tuple(FaceClaim(spot_of(faces, row), name) for row in rows[firsts + counts // 2])
+    spots = track_spots(faces, [person.name for person in result.people].index(name))
+    claims = tuple(FaceClaim(spot, name) for spot in spots)
     return replace(propose.reassign(turns, name) if turns else Correction(""), faces=claims)
 
 

@@ -15,10 +15,10 @@ from castline.corrections.entries import Span
 from castline.corrections.propose import person_named
 from castline.errors import InputError
 from castline.evidence import Evidence
-from castline.export.views import best_views, portrait
+from castline.export.views import PORTRAIT_MARGIN, best_views, portrait
 from castline.media.pictures import picture_at
 from castline.media.sound import SAMPLE_RATE, load_sound
-from castline.result import Person, Result
+from castline.result import Faces, Person, Result
 from castline.scoring.profiles import Profiles, membership, owners
 from castline.scoring.scorer import Scorer
 from castline.store.atomic import replacing
@@ -26,7 +26,9 @@ from castline.store.atomic import replacing
 # The photos are the ones that the person's card shows, so the user has seen them.
 PHOTOS, PHOTO_PIXELS = 4, 384
 # A track is left out if it scores less against its person than this share of their best track.
-ALIKE_SHARE = 0.3
+ALIKE_SHARE = 0.5
+# A face is left out if it is this many times as tall as is usual in its track.
+LARGER = 1.25
 # A wrong sample would misname people in every later video, so only sure speech is taken.
 TURNS, SURE, MIN_SECONDS = 5, 0.8, 1.0
 PAUSE_SAMPLES = SAMPLE_RATE // 5
@@ -37,11 +39,36 @@ def photo_rows(result: Result, evidence: Evidence) -> dict[int, list[int]]:
     person = owners(result, evidence)[len(evidence.segments) :]
     tracks = Profiles.of("face", evidence.tracks)
     people = tracks.pooled(membership(person, len(result.people) + 1))
-    scores = Scorer.for_weights(evidence.weights).paired(tracks, people[person]).face
-    best = np.zeros(len(people))
+    scores = Scorer.for_weights(evidence.weights).paired(tracks, people[person].less(tracks)).face
+    best = np.full(len(people), -np.inf)
     np.maximum.at(best, person, scores)
-    alike = scores >= ALIKE_SHARE * best[person]
-    return best_views(result.faces, PHOTOS, alike)
+    alike = scores >= np.minimum(best, ALIKE_SHARE * best)[person]
+    rows = _rows_alone(result.faces)
+    views = best_views(result.faces[rows], PHOTOS, alike)
+    return {person: rows[own].tolist() for person, own in views.items()}
+
+
+def _rows_alone(faces: Faces) -> Array:
+    """The rows of each track's longest stretch in which no other face reaches into its portrait.
+
+    Where two faces cross, a track may go on with the wrong one. The face in front is not always
+    found, but then the box grows.
+    """
+    middle, size = (faces.box[:, :2] + faces.box[:, 2:]) / 2, faces.box[:, 2:] - faces.box[:, :2]
+    crowded, apart = np.zeros(len(faces), bool), 1
+    while len(first := np.flatnonzero(faces.tick[apart:] == faces.tick[:-apart])):
+        for own, other in ((first, first + apart), (first + apart, first)):
+            reach = (PORTRAIT_MARGIN * size[own] + size[other]) / 2
+            crowded[own] |= (np.abs(middle[own] - middle[other]) < reach).all(axis=1)
+        apart += 1
+    mean_height = np.bincount(faces.track, size[:, 1]) / np.bincount(faces.track).clip(1)
+    crowded |= size[:, 1] > LARGER * mean_height[faces.track]
+    order = np.argsort(faces.track, kind="stable")
+    stretch = np.cumsum(crowded[order] | (np.diff(faces.track[order], prepend=-1) != 0))
+    length = np.bincount(stretch, ~crowded[order])[stretch]
+    longest = np.zeros(faces.track.max(initial=0) + 1)
+    np.maximum.at(longest, faces.track[order], length)
+    return np.sort(order[~crowded[order] & (length == longest[faces.track[order]])])
 
 
 def save_samples(

@@ -80,6 +80,14 @@ def spot_of(faces: Faces, row: int) -> Spot:
     return Spot(int(faces.tick[row]) / TICKS_PER_SECOND, round(x, 3), round(y, 3))
 
 
+def track_spots(faces: Faces, person: int) -> list[Spot]:
+    """A spot in the middle of each of a person's tracks."""
+    rows = np.flatnonzero(faces.person == person)
+    rows = rows[np.argsort(faces.track[rows], kind="stable")]
+    _, firsts, counts = np.unique(faces.track[rows], return_index=True, return_counts=True)
+    return [spot_of(faces, row) for row in rows[firsts + counts // 2]]
+
+
 def row_at(spot: Spot, ticks: Array, boxes: Array) -> int | None:
     """The row of the face at a spot. The rows may be in any order."""
     tick = round(spot.time * TICKS_PER_SECOND)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -40,7 +40,10 @@ class Correctable:
         self.history = History()
         self.autosave = True
         """False leaves the result to `save`, so that a correction only waits for the log."""
+        self.on_logged: Callable[[], None] = lambda: None
+        """Called once a correction is on disk, before the decision that follows it."""
         self._unsaved = False
+        self._former_seats: dict[str, int] = {}
         self._stamps: tuple[object, object] = (None, None)
 
     @classmethod
@@ -55,8 +58,11 @@ class Correctable:
         """Give a person a name, or with None take it away."""
         return self._correct(lambda propose: propose.rename(old, new))
 
-    def merge(self, name: str, into: str) -> Outcome:
-        """Make two people one, who keeps the name `into`."""
+    def merge(self, name: str, into: str | None) -> Outcome:
+        """Make two people one, who is called `into` unless only `name` is a real name.
+
+        With None, the person's turns and faces become nobody's.
+        """
         return self._correct(lambda propose: propose.merge(name, into))
 
     def split(self, turns: Sequence[Speech], name: str | None = None) -> Outcome:
@@ -83,13 +89,13 @@ class Correctable:
         """Replace the words of a caption, or of the one shown at a second. No text removes it."""
         return self._correct(lambda propose: propose.reword(caption, text))
 
-    def undo(self) -> Outcome:
+    def undo(self, step: Correction | None = None) -> Outcome:
+        """Take back the last correction, or an earlier `step` of `history.done`."""
         with self.locked():
             if not self.history.done:
                 raise InputError("There is no correction to undo.")
-            if self.history.done[-1].forgotten:
-                raise InputError("Forgetting cannot be undone, nor can what came before it.")
-            return self._enter("undo", self.history.done[-1])
+            step = step or self.history.done[-1]
+            return self._enter("undo", step, self.history.after_undoing(step))
 
     def redo(self) -> Outcome:
         with self.locked():
@@ -184,13 +190,25 @@ class Correctable:
             correction = propose(Proposer(self.result, Constraints(self.history.done)))
             return self._enter(correction, correction)
 
-    def _enter(self, entry: Entry, step: Correction) -> Outcome:
+    def _enter(self, entry: Entry, step: Correction, more: Sequence[Entry] = ()) -> Outcome:
         from castline.corrections.apply import without_deciding
         from castline.corrections.changes import outcome
 
-        before, history = self.result, self.history.after(entry)
-        after = without_deciding(before, entry, step) or self._decided(history)
-        self.log.append(entry)
+        before, history = self.result, reduce(History.after, more, self.history.after(entry))
+        after = None if more else without_deciding(before, entry, step)
+        if after is None:
+            _ = (
+                self.evidence,
+                self.cast,
+                self.given_words,
+            )  # A bad file is refused before any write.
+        self.log.append(entry, *more)
+        self.on_logged()
+        try:
+            after = after or self._decided(history)
+        except Exception:  # An entry that cannot be decided would keep the analysis from opening.
+            self.log.rewrite(self.log.entries()[: self.history.entries])
+            raise
         self._take(after, history)
         self._stamps = (self._stamps[0], _stamp(self.log.path))
         if self.autosave:
@@ -209,8 +227,22 @@ class Correctable:
         return with_words(result, words, history.done)
 
     def _take(self, result: Result, history: History) -> None:
+        result = replace(result, seats=self._seats_in(result))
         self.result, self.history, self._unsaved = result, history, True
         self.inputs = replace(self.inputs, corrections=history.entries)
+
+    def _seats_in(self, result: Result) -> tuple[tuple[str, int], ...]:
+        """People keep their seats in a new result, and get them back if they return."""
+        old, new = ([person.name for person in one.people] for one in (self.result, result))
+        seats = dict(zip(old, self.result.seating(), strict=True))
+        gone, come = [n for n in old if n not in new], [n for n in new if n not in old]
+        if len(gone) == len(come) == 1:  # They were renamed.
+            seats[come[0]] = seats[gone[0]]
+        self._former_seats |= {name: seats.pop(name) for name in gone}
+        for name in come:
+            if self._former_seats.get(name) not in (None, *seats.values()):
+                seats.setdefault(name, self._former_seats[name])
+        return tuple(zip(new, replace(result, seats=tuple(seats.items())).seating(), strict=True))
 
     def _save(self) -> None:
         if self._unsaved:

@@ -1,8 +1,11 @@
 """What a user changed. It is tied to times and face positions, so it outlives the evidence."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
+
+from castline.errors import InputError
 
 Span = tuple[float, float]
 """A start and an end, in seconds."""
@@ -104,6 +107,16 @@ class Correction:
         merges = any(new in self.holds for _, new in self.renames)
         return bool(merges or self.claims or self.faces)
 
+    def builds_on(self, earlier: "Correction") -> bool:
+        """Whether it is about the same speech or words, or a name that `earlier` changed."""
+        names = {*self.holds, *(name for pair in self.renames for name in pair)}
+        names |= {name for claim in self.claims for name in (claim.name, claim.was)}
+        names |= {face.name for face in self.faces}
+        pairs = [*product(self.claims, earlier.claims), *product(self.wordings, earlier.wordings)]
+        return any(name in names for pair in earlier.renames for name in pair) or any(
+            ours.start < theirs.end and theirs.start < ours.end for ours, theirs in pairs
+        )
+
 
 Entry = Correction | Literal["undo", "redo"]
 
@@ -126,6 +139,23 @@ class History:
         else:
             done, undone = done + undone[-1:], undone[:-1]
         return History(done, undone, self.entries + 1)
+
+    def after_undoing(self, step: Correction) -> list[Entry]:
+        """The entries that must follow an "undo" for `step` to go, and the later steps to stay."""
+        if step not in self.done:
+            raise InputError("That correction has already been undone.")
+        later = self.done[len(self.done) - self.done[::-1].index(step) :]
+        if any(one.forgotten for one in (step, *later)):
+            raise InputError("Forgetting cannot be undone, nor can what came before it.")
+        if built := next((one for one in later if one.builds_on(step)), None):
+            raise InputError(f'"{built.summary}" came later, and builds on it. Undo that first.')
+        if not later:
+            return []
+        # The later steps count on the anchors of those whom `step` was the first to meet.
+        own = {anchor.name for anchor in later[0].anchors}
+        anchors = (*(a for a in step.anchors if a.name not in own), *later[0].anchors)
+        undos: list[Entry] = ["undo"] * len(later)
+        return [*undos, replace(later[0], anchors=anchors), *later[1:]]
 
 
 def without(span: Span, holes: Iterable[Span]) -> list[Span]:

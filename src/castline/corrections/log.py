@@ -64,17 +64,17 @@ class Log:
                 ) from error
         return entries
 
-    def append(self, entry: Entry) -> None:
-        """Returns once the entry is on disk."""
+    def append(self, *entries: Entry) -> None:
+        """Returns once the entries are on disk."""
         held = self.path.read_bytes() if self.path.exists() else b""
         if not held.startswith(HEADER.encode()):
-            self.rewrite([*self.entries(), entry])
+            self.rewrite([*self.entries(), *entries])
             return
         whole = held.rfind(b"\n") + 1
         with self.path.open("rb+") as file:
             file.truncate(whole)
             file.seek(whole)
-            file.write(f"{to_json(entry)}\n".encode())
+            file.write("".join(f"{to_json(entry)}\n" for entry in entries).encode())
             file.flush()
             os.fsync(file.fileno())
 

@@ -35,6 +35,7 @@ def with_names(result: Result, names: Mapping[str, str]) -> Result:
     result = replace(
         result,
         people=tuple(now.values()),
+        seats=tuple((now[name].name, seat) for name, seat in result.seats if name in now),
         turns=tuple(map(renamed, result.turns)),
         captions=tuple(
             replace(c, person=now[c.person.name]) if c.person and c.person.name in names else c

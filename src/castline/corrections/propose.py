@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import category
 
-from castline.corrections.anchors import Spans, anchors_of, row_at, spot_of
+from castline.corrections.anchors import Spans, anchors_of, row_at, spot_of, track_spots
 from castline.corrections.constraints import Constraints
 from castline.corrections.entries import (
     Claim,
@@ -46,8 +46,12 @@ class Proposer:
             )
         return self._anchored(Correction(f"Renamed {old} to {new}", renames=((old, new),)), [old])
 
-    def merge(self, name: str, into: str) -> Correction:
-        name, into = self._person(name), self._person(into)
+    def merge(self, name: str, into: str | None) -> Correction:
+        if into is None:
+            return self._remove(person_named(self._result, name))
+        one, other = person_named(self._result, name), person_named(self._result, into)
+        # A name outlives a number, whichever way round the two were given.
+        name, into = (other.name, one.name) if one.named > other.named else (one.name, other.name)
         if name == into:
             raise InputError(f"Both names are {name}. Give two people to merge.")
         merged = Correction(f"Merged {name} into {into}", renames=((name, into),))
@@ -124,6 +128,16 @@ class Proposer:
         summary = f"{'Reworded' if text else 'Removed'} the caption at {clock(int(caption.start))}"
         return Correction(
             summary, wordings=(Wording(caption.start, caption.end, text, caption.text),)
+        )
+
+    def _remove(self, person: Person) -> Correction:
+        result = self._result
+        turns = [turn for turn in result.turns if turn.person == person]
+        spots = track_spots(result.faces, result.people.index(person))
+        return replace(
+            self.reassign(turns, None) if turns else Correction(""),
+            summary=f"Merged {person.name} into nobody",
+            faces=tuple(FaceClaim(spot, NOBODY) for spot in spots),
         )
 
     def _person(self, name: str) -> str:

@@ -10,18 +10,7 @@ NOBODYS = "#ffffff"
 
 def palette(result: Result) -> list[str]:
     """Each person's colour, by index, and last nobody's. Those who talk most never share one."""
-    colours = [COLOURS[n % len(COLOURS)] for n in range(len(result.people))]
-    talk, free = [seconds for seconds, _ in result.talk().values()], list(COLOURS)
-    leading = sorted(range(len(talk)), key=lambda n: -talk[n])[: len(COLOURS)]
-    sharing = []
-    for n in leading:
-        if colours[n] in free:
-            free.remove(colours[n])
-        else:
-            sharing.append(n)
-    for n, colour in zip(sharing, free, strict=False):
-        colours[n] = colour
-    return [*colours, NOBODYS]
+    return [*(COLOURS[seat % len(COLOURS)] for seat in result.seating()), NOBODYS]
 
 
 def rgb(colour: str) -> tuple[int, int, int]:
