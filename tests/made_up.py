@@ -7,7 +7,8 @@ import numpy as np
 
 from castline.analysis import load
 from castline.columns import unit
-from castline.corrections.apply import decide_corrected, with_words
+from castline.corrections.apply import decide_corrected
+from castline.corrections.words import with_words
 from castline.evidence import (
     TICKS_PER_SECOND,
     Activity,
@@ -137,6 +138,6 @@ def analysis(path, evidence, cast=None, words=None):
         words = folder.load_words(recording)
         history = run.history(evidence, cast, words)
         result = decide_corrected(evidence, cast, words, Settings(), history.done)
-        result = with_words(result, words, history.done)
+        result = with_words(result, evidence, cast, words, history.done)
         run.save(result, "evidence-000000000000.npz", cast, evidence.directions, history)
     return load(path)

@@ -12,6 +12,7 @@ from castline.cast.enrolment import read_cast
 from castline.cast.erasure import Erasure
 from castline.cast.folder import cast_files, is_empty
 from castline.corrections.apply import newly_named
+from castline.corrections.constraints import Constraints
 from castline.corrections.entries import History
 from castline.corrections.log import Log
 from castline.errors import DamagedError, InputError
@@ -20,12 +21,14 @@ from castline.media.container import open_media, sound_stream
 from castline.models.choose import Choices
 from castline.papers.hu2015.cast_model import CastModel
 from castline.progress import Progress
-from castline.result import Result, Words
+from castline.result import NUMBERED, Result, Words
 from castline.settings import Casts, Settings, cast_folders, check_one_of
 from castline.store.folder import Folder, Inputs
 from castline.store.layout import moved_with
 from castline.tables.directions import read_directions
-from castline.words.choose import choose_words
+from castline.words.choose import WordOptions, choose_words
+from castline.words.retiming import retimed
+from castline.words.timing import Speech
 
 log = logging.getLogger("castline")
 
@@ -37,7 +40,7 @@ class Run:
         self._inputs = Inputs("", "", settings, recording=self._recording(settings.sound_track))
         self._earlier, self._was = folder.earlier() or (self._inputs, Path(source.path))
         self._log = Log(folder.path, self._inputs.recording)
-        self._same_words = False
+        self._kept_words = Words()
 
     def cast(
         self, given: Casts, model: str | Path | None, choices: Choices
@@ -86,30 +89,33 @@ class Run:
             self._adopt_format_1()
             yield self._folder, Erasure(self._log)
 
-    def words(
-        self,
-        subtitles: str | Path | None,
-        transcribe: bool | str | Path,
-        language: str | None,
-        erasure: Erasure,
-    ) -> Words:
+    def words(self, options: WordOptions, cast: Cast, erasure: Erasure) -> Words:
         """They are saved at once, so that a run that is stopped need not transcribe again."""
         recording, kept, last = self._inputs.recording, Words(), Words()
         try:
             kept, last = self._folder.load_words(recording), self._folder.load_words()
         except InputError:
-            if not subtitles:
+            if options.subtitles is None:
                 raise
-        words = choose_words(
-            kept, self._source, self._settings, self._progress, subtitles, transcribe, language
+        known = (
+            {*cast.names, *Constraints(self._log.read().done).held} if options.transcribe else ()
         )
+        names = sorted(n for n in known if not NUMBERED.fullmatch(n) and not erasure.knows(n))
+        words = choose_words(options, kept, names, self._source, self._settings, self._progress)
         words = erasure.of_words(replace(words, recording=recording))
         if last.passages and not words.passages:
             log.warning(
                 "The earlier words were for another file or sound track, and are set aside."
             )
-        self._same_words = words.passages == kept.passages
+        self._kept_words = kept
         if words != last and (words.passages or last.passages):
+            self._folder.save_words(words)
+        return words
+
+    def in_time(self, words: Words, evidence: Evidence) -> Words:
+        """Subtitles are brought into time with the speech once, and saved so."""
+        if words.passages and not words.in_time:
+            words = replace(retimed(words, Speech.of(evidence)), in_time=True)
             self._folder.save_words(words)
         return words
 
@@ -144,7 +150,7 @@ class Run:
             any(step.forgotten for step in history.done)
             and (earlier.evidence, earlier.corrections) == (evidence, history.entries)
             and _deciding(earlier.settings) == _deciding(self._settings)
-            and self._same_words
+            and words.passages == self._kept_words.passages
         ):
             with suppress(DamagedError):
                 if _alike(self._folder.load_cast(earlier.cast)[0], cast):

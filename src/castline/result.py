@@ -10,7 +10,13 @@ import numpy as np
 from castline.columns import Array, Columns
 from castline.evidence import TICKS_PER_SECOND, Source
 
+DOUBTFUL = 0.7
+"""The confidence under which a word's speaker is marked as doubtful."""
+WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
+"""The characters of Chinese and Japanese, which have no spaces between words."""
 NUMBERED = re.compile(r"Speaker \d+")
+
+_UNSPACED_BREAK = re.compile(rf"(?<=[{WIDE}])\n(?=[{WIDE}])")
 # Those who talk most take this many first seats, whose colours all differ.
 LEADING_SEATS = 8
 
@@ -45,6 +51,46 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Word:
+    """A word, the seconds between which it is said, and who says it."""
+
+    start: float
+    end: float
+    text: str
+    """With its punctuation. In Chinese, Japanese and Thai, a character or a few."""
+    person: Person | None = None
+    """None where nobody is heard to say it."""
+    confidence: float = 1.0
+    """The chance that the person is right."""
+    space: str = " "
+    """What stands before it in running text: a space, a line break or nothing."""
+    ends_sentence: bool = False
+    caption: int = 0
+    """The index of its caption."""
+    probability: float = 1.0
+    """The recogniser's chance that the text is right; 1 where that is unknown."""
+    overlapped: bool = False
+    """Whether someone else speaks at the same time."""
+    spoken: bool = True
+    """False for a sound's description, such as "[laughs]", and for other marks."""
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether its speaker should be checked before it is quoted."""
+        return self.person is not None and self.confidence < DOUBTFUL
+
+
+def text_of(words: Iterable[Word], lines: bool = False) -> str:
+    """The words as running text. `lines` keeps their line breaks."""
+    text = "".join(word.space + word.text for word in words).lstrip(" \n")
+    return text if lines else _UNSPACED_BREAK.sub("", text).replace("\n", " ")
+
+
+@dataclass(frozen=True)
 class Caption:
     """One person's words, and the seconds between which they are shown."""
 
@@ -71,6 +117,10 @@ class Passage:
     """The start and end of each of `word_lengths`' words, where they are known."""
     word_lengths: tuple[int, ...] = ()
     """How many characters of the text each word takes, with the space before it."""
+    word_probabilities: tuple[float, ...] = ()
+    """The recogniser's chance that each of those words is right, where it is known."""
+    continues: bool = False
+    """Whether it shared one pair of times with the passage before, so its start is a guess."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +134,10 @@ class Words:
     """Whether the passages are a transcript's segments, still to be cut into captions."""
     recording: str = ""
     """Stands for the file and the sound track that they were given for."""
+    in_time: bool = False
+    """Whether their times are final: checked against the speech, or kept at the user's wish."""
+    notes: tuple[str, ...] = ()
+    """What a user should know of them, such as that they were moved in time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +189,10 @@ class Result:
     """What a user should know of this result, such as a damaged span or why it is empty."""
     captions: tuple[Caption, ...] = ()
     """In order of start. Empty where there are no words."""
+    words: tuple[Word, ...] = ()
+    """Caption by caption, so in order of time except where two captions overlap."""
+    transcribed: bool = False
+    """Whether the captions were cut from a transcript, and are not a subtitle file's own."""
     seats: tuple[tuple[str, int], ...] = ()
     """The seats that people keep through corrections, by name. Read them with `seating`."""
 
@@ -149,6 +207,13 @@ class Result:
             if person.name not in seats:
                 seats[person.name] = next(free)
         return [seats[person.name] for person in self.people]
+
+    def caption_words(self) -> list[tuple[Word, ...]]:
+        """The words of each caption."""
+        rows: list[list[Word]] = [[] for _ in self.captions]
+        for word in self.words:
+            rows[word.caption].append(word)
+        return [tuple(row) for row in rows]
 
     def talk(self) -> dict[Person, tuple[float, int]]:
         """Each person's seconds of speech and number of turns."""

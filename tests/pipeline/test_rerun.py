@@ -97,6 +97,7 @@ def test_a_tag_does_not_displace_a_name_that_was_given(tmp_path, tag, source):
     words = Words(tuple(Passage(at, at + 3, "Yes.", who) for at, who in tags))
     analysis = made_up.analysis(tmp_path / "a", evidence, cast, words)
     assert [turn.person.name for turn in analysis.turns] == ["Ada", "Bo", "Cy"] * 3
+    assert [c.person.name for c in analysis.captions] == ["Ada", "Cy"] * 2
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -8,9 +8,7 @@ import pytest
 from made_up import Line
 
 from castline import InputError, load
-from castline.corrections.entries import Wording
-from castline.corrections.wordings import with_wordings
-from castline.result import BY_HAND, Caption, Passage, Words
+from castline.result import BY_HAND, Passage, Words
 
 RANDOM = np.random.default_rng(0)
 
@@ -205,14 +203,6 @@ def test_a_tagged_caption_follows_its_renamed_person(analyse, talk):
         analysis.rename(old, new)
     analysis.reassign(8.0, "Cy")
     assert [(c.person.name, c.text) for c in analysis.captions] == [("Bo", "One"), ("Ada", "Two")]
-
-
-def test_new_words_follow_a_caption_that_is_split_later(analyse, talk):
-    parts = (Caption(0, 1, "Is it redy?"), Caption(1, 2, "Yes it iz."))
-    result = replace(analyse(made_up.evidence(talk)).result, captions=parts)
-    fixed = Wording(0, 2, "Is it quite ready? Yes it is.", "Is it redy? Yes it iz.")
-    texts = [caption.text for caption in with_wordings(result, [fixed]).captions]
-    assert texts == ["Is it quite ready?", "Yes it is."]
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,8 @@ from castline.tables.limits import MAX_SECONDS
 from castline.tables.rttm import read_uem
 from castline.words.captions import with_captions
 from castline.words.subtitles import read_words
-from castline.words.tags import with_tags
+from castline.words.timing import Speech
+from castline.words.utterances import utterances, with_tags
 
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
@@ -52,8 +53,10 @@ def words(path):
         assert 0 <= passage.start <= passage.end <= MAX_SECONDS and passage.text.encode()
         assert len(passage.word_times) == len(passage.word_lengths)
         assert sum(passage.word_lengths) <= len(passage.text)
-    assert np.isfinite(with_tags(CAST, found).hints.end).all()
-    for caption in with_captions(RESULT, found).captions:
+    assert np.isfinite(with_tags(CAST, utterances(found, [], Speech.unknown())).hints.end).all()
+    result = with_captions(RESULT, found)
+    assert all(0 <= w.start < w.end and 0 <= w.confidence <= 1 for w in result.words)
+    for caption in result.captions:
         assert 0 <= caption.start <= caption.end and caption.text
 
 
@@ -124,6 +127,13 @@ SAMPLES = {
         "Format: Start, End, Style, Name, Text\n"
         "Dialogue: 0:00:01.00,0:00:05.00,D,Ada,{\\i0}a\\Nb\n",
     ),
+    "rolling": (
+        words,
+        "WEBVTT\n\n00:01.000 --> 00:02.000\na<00:01.500> b\n\n00:02.000 --> 00:03.000\na b\nc\n\n"
+        "00:03.000 --> 00:04.000\nc\nd<00:03.500> e\n",
+    ),
+    "teams": (words, "0:0:1.90 --> 0:0:2.500\nAda King\nHi.\n0:0:3.0 --> 0:0:4.0\nBo Li\nYes.\n"),
+    "meet": (words, "00:00:01\nAda (x): Hi. So.\nbo: Yes\n\n00:00:09\nAda (x): No.\n"),
     "whisper": (words, json.dumps({"segments": [segment(0, "So it"), segment(2, "goes. No b c")]})),
     "whisper.cpp": (words, json.dumps({"transcription": PIECES})),
     "tsv": (words, 'start\tend\ttext\n0\t2500\t"Hi," I said.\n3000\t9000\tYes. No.\n'),

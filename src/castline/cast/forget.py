@@ -14,12 +14,12 @@ from castline.cast.erasure import Erasure, blotted, name_digests, without_member
 from castline.cast.folder import remove_person
 from castline.columns import Array
 from castline.corrections.anchors import spot_of, track_spots
-from castline.corrections.apply import with_words
 from castline.corrections.constraints import Constraints
 from castline.corrections.correctable import Correctable
 from castline.corrections.entries import Correction, Entry, FaceClaim, Forgotten
 from castline.corrections.overrides import with_names
 from castline.corrections.propose import Proposer
+from castline.corrections.words import with_words
 from castline.errors import InputError, explain
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence
 from castline.result import Result
@@ -29,7 +29,7 @@ from castline.store.folder import Folder
 from castline.store.layout import INDEX, find_analyses, walk
 from castline.store.records import save_document
 from castline.tables.labels import tidy_name
-from castline.words.tags import with_tags
+from castline.words.tags import find_parts
 
 log = logging.getLogger("castline")
 
@@ -110,7 +110,7 @@ def _erase(analysis: Correctable, result: Result, sampled: set[str]) -> None:
     name = folder.save_cast(cast, evidence.directions)
     inputs = replace(analysis.inputs, cast=name, corrections=history.entries)
     words = folder.load_words(inputs.recording)
-    folder.save_result(with_words(result, words, history.done), inputs)
+    folder.save_result(with_words(result, evidence, cast, words, history.done), inputs)
     folder.sweep()
 
 
@@ -141,9 +141,11 @@ def _written_names(analysis: Correctable) -> set[str]:
         *(part.name for step in steps for part in step.anchors + step.claims + step.faces),
         *(name for step in steps for pair in step.renames for name in pair),
         *(
-            name
+            part.name
             for _, words in analysis.folder.all_words()
-            for name in with_tags(Cast(), words).names
+            for parts in find_parts(words, ())
+            for part in parts
+            if part.name
         ),
     }
 
@@ -232,7 +234,10 @@ def _renamed(entry: Entry, names: set[str], number: str, forgotten: Forgotten) -
         anchors=tuple(replace(anchor, name=now(anchor.name)) for anchor in entry.anchors),
         holds=tuple(map(now, entry.holds)),
         renames=tuple((now(old), now(new)) for old, new in entry.renames),
-        claims=tuple(claim.renamed(now) for claim in entry.claims),
+        claims=tuple(
+            replace(claim.renamed(now), words=blotted(claim.words, [forgotten]))
+            for claim in entry.claims
+        ),
         faces=tuple(replace(face, name=now(face.name)) for face in entry.faces),
         wordings=tuple(
             replace(one, text=blotted(one.text, [forgotten]), was=blotted(one.was, [forgotten]))

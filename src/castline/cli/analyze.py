@@ -41,11 +41,18 @@ def analyze(
     no_cast: NoCastOption = False,
     subtitles: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The words: SRT, WebVTT, ASS or Whisper's JSON."),
+        typer.Option(metavar="FILE", help="The words: subtitles, or a transcript with times."),
     ] = None,
+    keep_times: Annotated[
+        bool, typer.Option("--keep-times", help="Never move the subtitles to fit the speech.")
+    ] = False,
     transcribe: TranscribeOption = False,
     whisper: WhisperOption = None,
     language: LanguageOption = None,
+    vocabulary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TERMS", help="Spellings for Whisper, with commas or in a .txt file."),
+    ] = None,
     speakers: Annotated[
         int | None, typer.Option(metavar="N", help="How many people speak, as a hint.")
     ] = None,
@@ -76,6 +83,8 @@ def analyze(
             subtitles=subtitles,
             transcribe=whisper or transcribe,
             language=language,
+            vocabulary=vocabulary or (),
+            keep_times=keep_times,
             cast_model=cast_model,
             directions=directions,
             microphones=microphones,

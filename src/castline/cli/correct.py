@@ -1,4 +1,4 @@
-"""`castline rename`, `merge`, `split`, `reassign`, `move`, `reword`, `undo`, `redo` and `queue`"""
+"""The commands that correct an analysis, from `castline rename` to `undo`, and `queue`."""
 
 import re
 from pathlib import Path
@@ -14,13 +14,16 @@ from castline.errors import InputError
 if TYPE_CHECKING:
     from castline.analysis import Analysis
     from castline.corrections.changes import Outcome
+    from castline.result import Word
 
+# A transcript gives the time of a paragraph, which its last words are well after.
+NEAR_SECONDS = 90
 WHEN_HELP = "A moment inside a turn (83.5 or 1:23.5), or a span (1:20-1:25)."
 When = Annotated[str, typer.Argument(metavar="WHEN", help=WHEN_HELP)]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (rename, merge, split, reassign, move, reword, undo, redo, queue):
+    for command in (rename, merge, split, reassign, move, reword, replace, undo, redo, queue):
         app.command()(command)
 
 
@@ -71,11 +74,20 @@ def reassign(
             metavar="X,Y", help="The face at this point (0..1 of the picture), not the turn."
         ),
     ] = None,
+    words: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Only these words, where they are said nearest WHEN."),
+    ] = None,
 ) -> None:
-    """Give a turn or a face to another person. Those like it follow."""
+    """Give a turn, a face or some words to another person. Like turns and faces follow."""
+    if face and words:
+        raise InputError("Give either --face or --words.")
     if nobody == (name is not None):
         raise InputError("Give either a NAME or --nobody.")
-    if face is None:
+    if words is not None:
+        opened = _load(analysis)
+        _show(opened.reassign_words(_phrase(opened, words, _seconds(when)), name))
+    elif face is None:
         _show(_load(analysis).reassign(_speech(when), name))
     elif point := re.fullmatch(r"(\d*\.?\d+), ?(\d*\.?\d+)", face):
         _show(
@@ -106,6 +118,16 @@ def reword(
     _show(_load(analysis).reword(_seconds(when), text))
 
 
+def replace(
+    analysis: AnalysisArgument,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A whole word or a phrase.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help='What takes its place; "" removes it.')],
+    match_case: Annotated[bool, typer.Option("--match-case", help="Capitals must agree.")] = False,
+) -> None:
+    """Fix a word everywhere that it is said."""
+    _show(_load(analysis).replace(old, new, match_case))
+
+
 def undo(analysis: AnalysisArgument) -> None:
     """Take back the last correction."""
     _show(_load(analysis).undo())
@@ -131,6 +153,16 @@ def _load(folder: Path) -> "Analysis":
     from castline.analysis import load
 
     return load(folder)
+
+
+def _phrase(analysis: "Analysis", text: str, time: float) -> "tuple[Word, ...]":
+    def distance(words: "tuple[Word, ...]") -> float:
+        return max(words[0].start - time, time - words[-1].end)
+
+    nearest = min(analysis.find(text), key=distance, default=None)
+    if nearest is None or distance(nearest) > NEAR_SECONDS:
+        raise InputError(f"Nobody says {text!r} near {time:g} s. Check the words and the time.")
+    return nearest
 
 
 def _seconds(text: str) -> float:

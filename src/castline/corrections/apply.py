@@ -11,19 +11,15 @@ from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Correction, Entry
 from castline.corrections.hints import correction_hints
 from castline.corrections.overrides import with_claims, with_names
-from castline.corrections.wordings import with_wordings
+from castline.corrections.words import SURE, given_names, timed_words
 from castline.decide.decide import decide
 from castline.evidence import Cast, Evidence, Hints, Samples
 from castline.result import NUMBERED, Result, Words
 from castline.settings import Settings
-from castline.words.captions import with_captions
-from castline.words.tags import CUE as TAG_CUE
-from castline.words.tags import with_tags
+from castline.words.utterances import CUE as TAG_CUE
+from castline.words.utterances import with_tags
 
 Named = TypeVar("Named", Samples, Hints)
-
-# A tag that names a member of the cast may correct a turn that is less sure than this.
-SURE = 0.9
 
 
 def decide_corrected(
@@ -49,21 +45,15 @@ def decide_corrected(
     return result
 
 
-def with_words(result: Result, words: Words, corrections: Sequence[Correction]) -> Result:
-    """The result with the words given to its speakers, as the user has reworded them."""
-    result = with_captions(result, words, Constraints(corrections).renamed)
-    return with_wordings(result, [wording for step in corrections for wording in step.wordings])
-
-
 def without_deciding(result: Result, entry: Entry, step: Correction) -> Result | None:
-    """The result after an entry that does, undoes or redoes `step`, if that needs no decision."""
-    if step.teaches or (step.wordings and entry == "undo"):
+    """The result after an entry that does, undoes or redoes `step`, if it only renames."""
+    if step.teaches:
         return None
     if entry == "undo":
         step = replace(step, anchors=(), renames=tuple((new, old) for old, new in step.renames))
     if not isinstance(entry, Correction) and not _fits(result, step):
         return None
-    return with_wordings(with_names(result, dict(step.renames)), step.wordings)
+    return with_names(result, dict(step.renames))
 
 
 def newly_named(
@@ -77,7 +67,8 @@ def newly_named(
     constraints = Constraints(corrections)
     held = constraints.held - constraints.forgotten
     numbered = [a for a in constraints.anchors if a.name in held and NUMBERED.fullmatch(a.name)]
-    fresh = with_tags(cast, words).names - {*constraints.known, *constraints.renamed}
+    tagged = with_tags(cast, timed_words(words, evidence, cast))
+    fresh = tagged.names - {*constraints.known, *constraints.renamed}
     if not numbered or not fresh:
         return []
     renames: dict[str, str] = {}
@@ -97,11 +88,10 @@ def _with_safe_tags(
 
     A tag that is mostly on such a person's speech is only another label for them, and goes whole.
     """
-    tagged = with_tags(cast, words)
+    tagged = with_tags(cast, timed_words(words, evidence, cast))
     hints, is_tag = tagged.hints, tagged.hints.cue == TAG_CUE
     names = np.array([constraints.renamed.get(name, name) for name in hints.name.tolist()], str)
-    members = {constraints.renamed.get(name, name) for name in cast.names}
-    given = members | {n for n in constraints.held if not NUMBERED.fullmatch(n)} - {*names[is_tag]}
+    given = given_names(cast, constraints, names[is_tag].tolist())
     if not is_tag.any() or not given:
         return tagged
     spans = Spans(_decide(evidence, cast, settings, constraints).turns)

@@ -14,13 +14,14 @@ from castline.corrections.entries import Correction, Entry, History, Span, Spot
 from castline.corrections.log import Log
 from castline.errors import InputError, explain
 from castline.evidence import Cast, Evidence
-from castline.result import Caption, Result, Words
+from castline.result import Result, Word, Words
 from castline.store.folder import Folder, Inputs
 from castline.store.layout import MANIFEST, WORDS
 
 # The decision's imports are slow, and most commands only read a result.
 if TYPE_CHECKING:
     from castline.corrections.changes import Outcome
+    from castline.corrections.phrases import Wordable
     from castline.corrections.propose import Proposer, Speech
 
 log = logging.getLogger("castline")
@@ -85,9 +86,44 @@ class Correctable:
         """Set a turn's edges. It takes what it grows into from its neighbours."""
         return self._correct(lambda propose: propose.move(turn, start, end))
 
-    def reword(self, caption: Caption | float, text: str) -> Outcome:
-        """Replace the words of a caption, or of the one shown at a second. No text removes it."""
+    def reassign_words(self, words: Word | Sequence[Word], name: str | None) -> Outcome:
+        """Give exactly these words to a person. The turns under them follow.
+
+        Args:
+            words: One or more of the analysis's `words`.
+            name: Someone here, a new name, or None for nobody.
+        """
+        return self._correct(lambda propose: propose.reassign_words(words, name))
+
+    def reword(self, caption: Wordable, text: str) -> Outcome:
+        """Replace some words. Their speakers stay.
+
+        Args:
+            caption: A caption, a second at which one is shown, a word, or a run of words.
+            text: The new words. An empty text removes the old ones.
+        """
         return self._correct(lambda propose: propose.reword(caption, text))
+
+    def find(self, text: str, match_case: bool = False) -> list[tuple[Word, ...]]:
+        """Each place where these whole words are said, whatever punctuation is around them.
+
+        Args:
+            text: A word or a phrase.
+            match_case: Whether capitals must agree.
+        """
+        from castline.corrections.phrases import find_phrases
+
+        return find_phrases(self.result, text, match_case)
+
+    def replace(self, old: str, new: str, match_case: bool = False) -> Outcome:
+        """Reword every place that `find` gives, as one correction.
+
+        Args:
+            old: A word or a phrase.
+            new: What takes its place, inside the same punctuation.
+            match_case: Whether capitals must agree.
+        """
+        return self._correct(lambda propose: propose.replace(old, new, match_case))
 
     def undo(self, step: Correction | None = None) -> Outcome:
         """Take back the last correction, or an earlier `step` of `history.done`."""
@@ -102,6 +138,11 @@ class Correctable:
             if not self.history.undone:
                 raise InputError("There is no correction to redo.")
             return self._enter("redo", self.history.undone[-1])
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        """Every word, with its times, its speaker and its confidence."""
+        return self.result.words
 
     @property
     def log(self) -> Log:
@@ -180,6 +221,8 @@ class Correctable:
         stamps = (manifest, _stamp(self.log.path))
         if stamps != self._stamps:
             self.history, self._stamps = self.log.read(self.inputs.corrections), stamps
+        if self.result.captions and not self.result.words:
+            self._add_words()
         return self.inputs.corrections == self.history.entries
 
     def _correct(self, propose: Callable[[Proposer], Correction]) -> Outcome:
@@ -195,7 +238,8 @@ class Correctable:
         from castline.corrections.changes import outcome
 
         before, history = self.result, reduce(History.after, more, self.history.after(entry))
-        after = None if more else without_deciding(before, entry, step)
+        only_rewords = bool(step.wordings) and not more
+        after = None if more or only_rewords else without_deciding(before, entry, step)
         if after is None:
             _ = (
                 self.evidence,
@@ -205,6 +249,8 @@ class Correctable:
         self.log.append(entry, *more)
         self.on_logged()
         try:
+            if only_rewords:
+                after = self._with_words(before, history)
             after = after or self._decided(history)
         except Exception:  # An entry that cannot be decided would keep the analysis from opening.
             self.log.rewrite(self.log.entries()[: self.history.entries])
@@ -216,7 +262,7 @@ class Correctable:
         return outcome(entry, step, before, after)
 
     def _decided(self, history: History) -> Result:
-        from castline.corrections.apply import decide_corrected, with_words
+        from castline.corrections.apply import decide_corrected
 
         if self.inputs.settings.method != "default":
             log.warning("A correction decides this analysis afresh, with the default method.")
@@ -224,7 +270,21 @@ class Correctable:
             self.inputs = replace(self.inputs, settings=settings)
         words, settings = self.given_words, self.inputs.settings
         result = decide_corrected(self.evidence, self.cast, words, settings, history.done)
-        return with_words(result, words, history.done)
+        return self._with_words(result, history)
+
+    def _with_words(self, result: Result, history: History) -> Result:
+        from castline.corrections.words import with_words
+
+        return with_words(result, self.evidence, self.cast, self.given_words, history.done)
+
+    def _add_words(self) -> None:
+        """Format 1 has captions and no words. They are made here, and no turn is decided again."""
+        from castline.words.tokens import with_even_words
+
+        try:
+            self.result = self._with_words(self.result, self.history)
+        except (InputError, OSError):  # Only the analysis's owner can read its evidence.
+            self.result = with_even_words(self.result)
 
     def _take(self, result: Result, history: History) -> None:
         result = replace(result, seats=self._seats_in(result))

@@ -45,6 +45,8 @@ class Claim:
     """Those who speak at the same time, and keep their turns."""
     teaches: bool = True
     """False where the claim says nothing about the voice, as with a trimmed edge."""
+    words: str = ""
+    """The words that were given to `name`, where the user chose words and not a span."""
 
     @property
     def alone(self) -> list[Span]:
@@ -52,7 +54,7 @@ class Claim:
 
     def renamed(self, now: Callable[[str], str]) -> "Claim":
         shared = tuple((start, end, now(name)) for start, end, name in self.shared)
-        return Claim(self.start, self.end, now(self.name), now(self.was), shared, self.teaches)
+        return replace(self, name=now(self.name), was=now(self.was), shared=shared)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class FaceClaim:
 
 @dataclass(frozen=True)
 class Wording:
-    """The words of the caption that was shown in this span."""
+    """New text for the words `was`, which were said in this span."""
 
     start: float
     end: float
@@ -112,6 +114,7 @@ class Correction:
         names = {*self.holds, *(name for pair in self.renames for name in pair)}
         names |= {name for claim in self.claims for name in (claim.name, claim.was)}
         names |= {face.name for face in self.faces}
+        pairs: list[tuple[Claim | Wording, Claim | Wording]]
         pairs = [*product(self.claims, earlier.claims), *product(self.wordings, earlier.wordings)]
         return any(name in names for pair in earlier.renames for name in pair) or any(
             ours.start < theirs.end and theirs.start < ours.end for ours, theirs in pairs

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from castline.corrections.anchors import Spans, row_at
 from castline.corrections.entries import Claim, FaceClaim, Span, without
 from castline.evidence import NOBODY
-from castline.result import BY_HAND, Faces, Person, Result, Turn, person_called
+from castline.result import BY_HAND, Caption, Faces, Person, Result, Turn, Word, person_called
 
 # Stands for certainty among a turn's cues, which have to stay finite for JSON.
 CERTAIN = 99.0
@@ -17,6 +18,8 @@ SLIVER_SECONDS = 0.1
 # In a claim, the least chance of speaking for its person's face; the others have at most the rest.
 CLAIMED_SPEAKING = 0.95
 
+Said = TypeVar("Said", Caption, Word)
+
 
 def with_names(result: Result, names: Mapping[str, str]) -> Result:
     """Rename people. Those who end with one name become one person."""
@@ -24,6 +27,11 @@ def with_names(result: Result, names: Mapping[str, str]) -> Result:
     if not names:
         return result
     now = {p.name: person_called(names[p.name]) if p.name in names else p for p in result.people}
+
+    def given(said: Said) -> Said:
+        if said.person and said.person.name in names:
+            return replace(said, person=now[said.person.name])
+        return said
 
     def renamed(turn: Turn) -> Turn:
         if turn.person.name not in names and turn.runner_up not in names:
@@ -37,10 +45,8 @@ def with_names(result: Result, names: Mapping[str, str]) -> Result:
         people=tuple(now.values()),
         seats=tuple((now[name].name, seat) for name, seat in result.seats if name in now),
         turns=tuple(map(renamed, result.turns)),
-        captions=tuple(
-            replace(c, person=now[c.person.name]) if c.person and c.person.name in names else c
-            for c in result.captions
-        ),
+        captions=tuple(map(given, result.captions)),
+        words=tuple(map(given, result.words)),
     )
     if len(set(result.people)) == len(result.people):
         return result

@@ -14,17 +14,26 @@ from castline.corrections.entries import (
     Other,
     Span,
     Spot,
-    Wording,
     without,
 )
 from castline.corrections.overrides import SLIVER_SECONDS
+from castline.corrections.phrases import (
+    Wordable,
+    checked_text,
+    find_phrases,
+    phrase_at,
+    phrases_of,
+    replacements,
+    word_claims,
+    wording,
+)
 from castline.errors import InputError
 from castline.evidence import NOBODY
-from castline.result import Caption, Person, Result, Turn, last_number
+from castline.result import Caption, Person, Result, Turn, Word, last_number
 from castline.tables.labels import tidy_name
 from castline.timecode import clock
 
-MAX_NAME_LENGTH, MAX_CAPTION_LENGTH = 100, 2000
+MAX_NAME_LENGTH = 100
 
 Speech = Turn | float | Span
 """A turn, a second inside one, or a start and an end."""
@@ -112,23 +121,27 @@ class Proposer:
         claimed = Correction(summary, faces=(FaceClaim(spot_of(faces, row), name),))
         return self._anchored(claimed, self._vouched(name, [was]))
 
-    def reword(self, caption: Caption | float, text: str) -> Correction:
-        if not isinstance(caption, Caption):
-            shown = [c for c in self._result.captions if c.start <= caption < c.end]
-            if not shown:
-                raise InputError(f"No caption is shown at {caption:g} s. Give a time inside one.")
-            caption = shown[-1]
-        elif (caption.start, caption.end, caption.text) not in [
-            (c.start, c.end, c.text) for c in self._result.captions
-        ]:
-            raise InputError("That caption has changed or gone. Take it from the analysis again.")
-        text = "\n".join(line.strip() for line in text.splitlines() if line.strip())
-        if len(text) > MAX_CAPTION_LENGTH:
-            raise InputError(f"A caption has at most {MAX_CAPTION_LENGTH} characters. Shorten it.")
-        summary = f"{'Reworded' if text else 'Removed'} the caption at {clock(int(caption.start))}"
-        return Correction(
-            summary, wordings=(Wording(caption.start, caption.end, text, caption.text),)
-        )
+    def reassign_words(self, words: Word | Sequence[Word], name: str | None) -> Correction:
+        name, phrases = self._target(name), phrases_of(self._result, words)
+        claims = tuple(word_claims(self._result, phrases, name))
+        count = sum(map(len, phrases))
+        what = f"{count} words" if count > 1 else "the word"
+        summary = f"Gave {what} at {clock(int(phrases[0][0].start))} to {name or 'nobody'}"
+        return self._anchored(Correction(summary, claims=claims), [])
+
+    def reword(self, target: Wordable, text: str) -> Correction:
+        text = checked_text(text)
+        phrase = phrase_at(self._result, target)
+        what = "caption" if isinstance(target, Caption | float | int) else "words"
+        summary = f"{'Reworded' if text else 'Removed'} the {what} at {clock(int(phrase[0].start))}"
+        return Correction(summary, wordings=(wording(phrase, text),))
+
+    def replace(self, old: str, new: str, match_case: bool = False) -> Correction:
+        if not (found := find_phrases(self._result, old, match_case)):
+            raise InputError(f"Nobody says {old!r}. Give whole words, as the transcript has them.")
+        places = f"{len(found)} places" if len(found) > 1 else "one place"
+        wordings = tuple(replacements(found, old, checked_text(new)))
+        return Correction(f"Replaced the words in {places}", wordings=wordings)
 
     def _remove(self, person: Person) -> Correction:
         result = self._result

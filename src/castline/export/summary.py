@@ -33,6 +33,9 @@ def write_json(result: Result, file: TextIO) -> None:
             vars(caption) | {"person": caption.person and caption.person.name}
             for caption in result.captions
         ],
+        "words": [
+            vars(word) | {"person": word.person and word.person.name} for word in result.words
+        ],
         "scenes": list(map(_stretch, found.scenes)),
         "conversations": list(map(_stretch, found.conversations)),
         "answers": [

@@ -55,6 +55,8 @@ def read_text(path: str | Path) -> str:
 
 
 def _encoding(sample: bytes, path: str | Path) -> str:
+    if _is_damaged_utf_8(sample):
+        return "utf-8-sig"
     name = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
     if name is None:
         raise InputError(
@@ -63,6 +65,14 @@ def _encoding(sample: bytes, path: str | Path) -> str:
     if not name.lower().startswith(("utf", "ascii")):
         _tell_encoding(str(path), name)
     return "utf-8" if name == "ascii" else name
+
+
+def _is_damaged_utf_8(sample: bytes) -> bool:
+    """whisper.cpp cuts characters in two, and chardet then takes the whole file for a code page."""
+    text = sample.decode(errors="replace")
+    broken = text.count("\ufffd")
+    whole = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return 0 < broken < whole * (4 if text.startswith("{") else 0.6)
 
 
 @lru_cache(maxsize=1)  # A file may be opened twice, first to see what it holds.

@@ -14,6 +14,7 @@ from castline.media.container import open_media, origin, sound_stream
 from castline.result import Passage, Words
 from castline.words.limits import check_passage, check_words
 from castline.words.markup import ass_passages, tagged_passages
+from castline.words.meetings import with_display_names
 
 log = logging.getLogger("castline")
 
@@ -46,7 +47,9 @@ def embedded_words(path: str | Path, sound_track: int | None = None) -> Words:
             for packet in container.demux(track):
                 if packet.pts is not None and packet.size:
                     passages += _passages(packet, track, zero)
-    words = Words(tuple(sorted(passages, key=lambda passage: passage.start)), str(path))
+    words = Words(
+        tuple(sorted(with_display_names(passages), key=lambda passage: passage.start)), str(path)
+    )
     try:
         for passage in passages:
             check_passage("A caption", passage.start, passage.end, passage.text)

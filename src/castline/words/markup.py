@@ -2,9 +2,13 @@
 
 import html
 import re
-import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from castline.result import Passage
+from castline.words.passages import TimedWord, tidy, timed_passage
+from castline.words.tokens import LETTERS_A_SECOND, even_edges, spoken_length
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>]*+)>")
 # SubRip has no escapes, so only the tags that players know are markup: "2<3" and "<name>" stay.
@@ -15,7 +19,7 @@ _WEBVTT_TAG = re.compile(r"<rt>[^<]*|</?[a-zA-Z][^<>]*>|<[\d:.]+>")
 _WHOLLY_ITALIC = re.compile(r"(?:\s|\{\\an\d\}|<(?!i>)[^<>]*>|<i>.*?</i>)*+", re.S)
 # Exports put a word joiner after a mark that a player would take for markup.
 _JOINER = re.compile(r"(?<=[<{\\-])\u2060")
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+_INLINE_TIME = re.compile(r"<((?:\d{1,4}:)?\d\d:\d\d\.\d{3})>")
 _ASS_BLOCK = re.compile(r"(?<!\\)\{([^{}]*)\}")
 _ASS_ESCAPES = {r"\N": "\n", r"\n": " ", r"\h": "\xa0", r"\{": "{", r"\}": "}", "\\\u2060": "\\"}
 _ASS_ESCAPE = re.compile("|".join(map(re.escape, _ASS_ESCAPES)))
@@ -24,21 +28,44 @@ _ASS_ESCAPE = re.compile("|".join(map(re.escape, _ASS_ESCAPES)))
 def tagged_passages(start: float, end: float, marked: str, *, webvtt: bool) -> list[Passage]:
     """A SubRip or WebVTT caption: a passage for each voice, which share its time by length."""
     voices = ["", *_VOICE.split(marked)]
-    spoken = []
-    for tag, part in zip(voices[::2], voices[1::2], strict=True):
-        if webvtt:
-            text = html.unescape(_WEBVTT_TAG.sub("", part))
-        else:
-            text = _SUBRIP_TAG.sub(lambda tag: "\n" * ("<br" in tag[0].lower()), part)
-        if text := tidy(_JOINER.sub("", text)):
-            italic = "<i>" in part and bool(_WHOLLY_ITALIC.fullmatch(part))
-            spoken.append((text, tidy(html.unescape(tag)), italic))
-    passages, done, whole = [], 0, sum(len(text) for text, _, _ in spoken)
-    for text, tag, italic in spoken:
-        first, last = (start + (end - start) * n / whole for n in (done, done + len(text)))
-        passages.append(Passage(round(first, 3), round(last, 3), text, tag, italic))
-        done += len(text)
+    spoken = [
+        (text, tidy(html.unescape(tag)), "<i>" in part and bool(_WHOLLY_ITALIC.fullmatch(part)))
+        for tag, part in zip(voices[::2], voices[1::2], strict=True)
+        if (text := plain_text(part, webvtt=webvtt))
+    ]
+    if len(spoken) == 1 and webvtt and _INLINE_TIME.search(marked):
+        text, tag, italic = spoken[0]
+        timed = timed_passage(start, end, text, _inline_words(start, end, marked), tag)
+        return [replace(timed, italic=italic)]
+    passages: list[Passage] = []
+    edges = even_edges([len(text) for text, _, _ in spoken], start, end)
+    for (text, tag, italic), span in zip(spoken, pairwise(edges), strict=True):
+        passages.append(Passage(*span, text, tag, italic, continues=bool(passages)))
     return passages
+
+
+def plain_text(marked: str, *, webvtt: bool) -> str:
+    if webvtt:
+        text = html.unescape(_WEBVTT_TAG.sub("", marked))
+    else:
+        text = _SUBRIP_TAG.sub(lambda tag: "\n" * ("<br" in tag[0].lower()), marked)
+    return tidy(_JOINER.sub("", text))
+
+
+def _inline_words(start: float, end: float, marked: str) -> Iterator[TimedWord]:
+    """WebVTT's inline times say when words start, and not when they end."""
+    pieces = _INLINE_TIME.split(marked)
+    starts = [start, *map(clock_seconds, pieces[1::2])]
+    for piece, (first, following) in zip(pieces[::2], pairwise([*starts, end]), strict=True):
+        text = plain_text(piece, webvtt=True)
+        usual = spoken_length(text) / LETTERS_A_SECOND
+        yield TimedWord(text, first, min(following, first + usual))
+
+
+def clock_seconds(clock: str) -> float:
+    """The seconds of a time such as 1:02:03.5 or 2:03."""
+    fields = reversed(clock.replace(",", ".").split(":"))
+    return sum(float(field) * 60.0**place for place, field in enumerate(fields))
 
 
 def ass_passages(
@@ -57,9 +84,3 @@ def ass_passages(
             slants += [italic] * bool(part.strip())
     text = tidy(_ASS_ESCAPE.sub(lambda escape: _ASS_ESCAPES[escape[0]], text))
     return [Passage(start, end, text, tidy(name), all(slants))] if text else []
-
-
-def tidy(text: str) -> str:
-    """Without empty lines, space at the ends of lines, terminal codes or loose accents."""
-    lines = unicodedata.normalize("NFC", _CONTROL.sub("", text)).splitlines()
-    return "\n".join(filter(None, map(str.strip, lines)))

@@ -1,27 +1,42 @@
-"""Who is heard during a passage, and where in its text the speaker changes."""
+"""Who says each word: a hidden Markov model over the words, whose states are the people.
 
-import re
+The turns near a word are the evidence for its speaker. The text says how readily the speaker
+changes: easily where a sentence ends or at a pause, and hardly ever inside a phrase.
+"""
+
+import math
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from castline.result import Passage, Person, Turn
-from castline.words.pace import SENTENCE_END, Pace
+from castline.result import BY_HAND, Person, Turn, Word
+from castline.words.changes import change_chances, is_backchannel
+from castline.words.utterances import Utterance
 
-# Where no turn meets a caption, one this near is taken: short words are often heard late or early.
-REACH_SECONDS = 0.3
-# Strong evidence of a second speaker in text that does not mark one: sure turns, each this long
-# inside the caption, that change this near the end of a sentence. Word times come from a machine
-# that paid no heed to speakers, so they need less than a caption that a person wrote as one.
-SURE = {"timed": 0.7, "even": 0.9}
-MIN_SECONDS = {"timed": 0.3, "even": 0.7}
-NEAR_SECONDS = {"timed": 0.4, "even": 0.6}
-# With word times, this much sure speech on both sides is a change for certain: at a
-# sentence's end up to a word or two away, or failing that inside the sentence.
-MID_SENTENCE_SECONDS, FAR_SECONDS = 1.5, 1.0
+# The scale of the error in a word's time, in seconds. Turns are sought within `REACH` times that.
+TIME_ERROR, REACH = 0.08, 8.0
+# The likelihood of a word where its speaker has no turn, against 1 in the middle of their turn.
+MISSED = 0.02
+# The same for a word that is nobody's. Lyrics need a real turn to be given to anyone.
+UNHEARD, UNHEARD_LYRICS = 0.025, 0.5
+# A word of this many seconds counts as one observation.
+OBSERVATION_SECONDS = 0.3
+# A turn's words share one mistake, so each gets only this power of the odds against the turn.
+DOUBT_POWER = 0.6
+# However doubtful a turn is, its person is still the likeliest.
+LEAST_SURE = 0.7
+# A "yeah" is this much likelier to come from a turn this short, inside another's turn.
+BACKCHANNEL_ODDS, BACKCHANNEL_SECONDS = 40.0, 1.2
+# A turn that the user set holds the words whose middle is this many seconds inside it, and the
+# speaker has at least this chance of changing at its edge.
+SETTLED_MARGIN, SETTLED_CHANGE = 0.25, 0.1
+# The most confidence for a word whose speaker has no turn near it, and that of a named line.
+OUT_OF_TURN, TAGGED = 0.5, 0.98
+# Likelihood that all but rules a person out.
+RULED_OUT = 1e-9
 
-_SPACE = re.compile(r"\s+")
+Chances = dict[Person | None, float]
 
 
 class Heard:
@@ -36,71 +51,160 @@ class Heard:
         near = self._turns[bisect_right(self._reached, start) : bisect_left(self._starts, end)]
         return [turn for turn in near if turn.end > start]
 
-    def seconds(self, start: float, end: float) -> dict[Person, float]:
-        """How long each person speaks, counting a doubtful turn for less."""
-        totals: dict[Person, float] = defaultdict(float)
-        for turn in self.during(start, end):
-            totals[turn.person] += shared(turn, start, end) * (1 + turn.confidence) / 2
-        return totals
 
-    def speaker(self, start: float, end: float) -> Person | None:
-        totals = self.seconds(start, end) or self.seconds(
-            start - REACH_SECONDS, end + REACH_SECONDS
+@dataclass
+class Observation:
+    """What the turns say of one word."""
+
+    word: Word
+    likelihoods: Chances
+    otherwise: float
+    """The likelihood for anyone who is not listed."""
+    near: list[tuple[float, Turn]]
+    """The turns nearby, each with the chance that the word lies in it."""
+    given: float = 0.0
+    """The word's confidence, where the user or the transcript has settled its speaker."""
+
+    @property
+    def by_hand(self) -> Turn | None:
+        """The turn that the word most likely lies in, if the user set it."""
+        share, turn = max(self.near, key=lambda pair: pair[0], default=(0, None))
+        return turn if turn and share > 0.3 and BY_HAND in turn.cues else None
+
+    def settle(self, person: Person | None, confidence: float) -> None:
+        self.likelihoods, self.otherwise, self.given = {person: 1.0}, RULED_OUT, confidence
+
+
+def with_speakers(
+    said: Sequence[Utterance],
+    turns: Sequence[Turn],
+    people: Mapping[str, Person | None],
+    transcribed: bool,
+) -> list[Utterance]:
+    """The utterances, with a person for each word. `people` are those whom a label can name."""
+    heard = Heard(turns)
+    seen = [seen for each in said for seen in _observe(each, heard, people.get(each.name))]
+    changes = list(change_chances(said, transcribed))
+    hands = [observation.by_hand for observation in seen]
+    for n in range(1, len(seen)):
+        if hands[n] is not hands[n - 1]:
+            changes[n] = max(changes[n], SETTLED_CHANGE)
+    decided = map(_decided, seen, _posteriors(seen, changes))
+    return _without_doubled_dashes([_filled(utterance, decided) for utterance in said])
+
+
+def _observe(utterance: Utterance, heard: Heard, tagged: Person | None) -> list[Observation]:
+    sung = any("\u266a" in word.text or "\u266b" in word.text for word in utterance.words)
+    seen = [_observation(word, heard, sung) for word in utterance.words if word.spoken]
+    # A label outranks the turns, and the user outranks the label.
+    if tagged and 2 * sum(each.by_hand is not None for each in seen) <= len(seen):
+        for each in seen:
+            if not each.given:
+                each.settle(tagged, TAGGED)
+    return seen
+
+
+def _observation(word: Word, heard: Heard, sung: bool) -> Observation:
+    seconds, middle = word.end - word.start, word.middle
+    error = math.hypot(TIME_ERROR, min(seconds, 1.0) / 6)
+    near = [
+        (
+            (math.tanh((t.end - middle) / error / 2) - math.tanh((t.start - middle) / error / 2))
+            / 2,
+            t,
         )
-        return max(totals, key=totals.__getitem__, default=None)
-
-    def changes(self, start: float, end: float, sure: float) -> list[tuple[float, float]]:
-        """When one sure speaker gives way to another, and the shorter one's seconds of speech."""
-        runs: list[tuple[Person, float, float, float]] = []
-        for turn in self.during(start, end):
-            if turn.confidence < sure or (runs and turn.end <= runs[-1][2]):
-                continue  # A word thrown in under another's speech is seldom written down.
-            first, seconds = turn.start, shared(turn, start, end)
-            if runs and runs[-1][0] == turn.person:
-                _, first, _, earlier = runs.pop()
-                seconds += earlier
-            runs.append((turn.person, first, turn.end, seconds))
-        return [((a[2] + b[1]) / 2, min(a[3], b[3])) for a, b in pairwise(runs)]
-
-    def change_near(self, time: float, start: float, end: float) -> float:
-        """The change of speaker that is nearest a time; that time if there is none."""
-        times = [
-            (min(a.end, b.start) + b.start) / 2
-            for a, b in pairwise(self.during(start, end))
-            if a.person != b.person
-        ]
-        inside = (change for change in times if start < change < end)
-        return min(inside, key=lambda change: abs(change - time), default=time)
-
-
-def shared(turn: Turn, start: float, end: float) -> float:
-    return min(turn.end, end) - max(turn.start, start)
+        for t in heard.during(middle - REACH * error, middle + REACH * error)
+    ]
+    own: Chances = {}
+    otherwise = MISSED
+    for share, turn in near:
+        nested = any(other.start < turn.start and turn.end < other.end for _, other in near)
+        odds = 1.0
+        if nested and turn.duration <= BACKCHANNEL_SECONDS and is_backchannel(word):
+            odds = BACKCHANNEL_ODDS
+        sure = max(turn.confidence, LEAST_SURE)
+        doubt = share * ((1 - sure) / sure) ** DOUBT_POWER
+        own[turn.person] = own.get(turn.person, 0.0) + odds * share - doubt
+        otherwise += doubt
+    power = min(max(seconds / OBSERVATION_SECONDS, 0.5), 1.5)
+    likelihoods: Chances = {person: (otherwise + more) ** power for person, more in own.items()}
+    likelihoods[None] = (UNHEARD_LYRICS if sung else UNHEARD) ** power
+    seen = Observation(word, likelihoods, otherwise**power, near)
+    inside = [turn for _, turn in near if turn.start <= middle <= turn.end]
+    if len(inside) == 1 and BY_HAND in (turn := inside[0]).cues:
+        margin = min(middle - turn.start, turn.end - middle)
+        if margin >= min(SETTLED_MARGIN, turn.duration / 4):
+            seen.settle(turn.person, 1.0)
+    return seen
 
 
-def unmarked_changes(passage: Passage, pace: Pace, heard: Heard) -> dict[int, float]:
-    """The places in the text where another speaker surely begins, with their times."""
-    kind, text, found = "timed" if passage.word_times else "even", passage.text, {}
-    for time, seconds in heard.changes(passage.start, passage.end, SURE[kind]):
-        if seconds < MIN_SECONDS[kind]:
-            continue
-        tries = [(SENTENCE_END, NEAR_SECONDS[kind])]
-        if passage.word_times and seconds >= MID_SENTENCE_SECONDS:
-            tries = [(SENTENCE_END, FAR_SECONDS), (_SPACE, NEAR_SECONDS[kind])]
-        for pattern, near in tries:
-            off = {
-                place: max(pace.before(place) - time, time - pace.after(place))
-                for place in (match.end() for match in pattern.finditer(text))
-                if place < len(text)
-            }
-            if off and off[best := min(off, key=off.__getitem__)] <= near:
-                found[_sentence_beside(text, best)] = time
-                break
-    return found
+def _posteriors(seen: Sequence[Observation], changes: Sequence[float]) -> list[Chances]:
+    """The forward-backward algorithm. A word's candidates are those heard near its sentence."""
+    emissions: list[Chances] = []
+    first = 0
+    for last, observation in enumerate(seen, 1):
+        if observation.word.ends_sentence or last == len(seen) or last - first >= 50:
+            sentence, first = seen[first:last], last
+            states = {person: None for each in sentence for person in each.likelihoods}
+            emissions += [{p: e.likelihoods.get(p, e.otherwise) for p in states} for e in sentence]
+
+    def step(belief: Chances, change: float, emission: Chances) -> Chances:
+        return {p: change + (1 - 2 * change) * belief.get(p, 0.0) for p in emission}
+
+    def times(a: Chances, b: Chances) -> Chances:
+        product = {person: value * b[person] for person, value in a.items()}
+        total = sum(product.values())
+        return {person: value / total for person, value in product.items()}
+
+    forward: list[Chances] = [{}]
+    for emission, change in zip(emissions, changes, strict=True):
+        forward.append(times(step(forward[-1], change, emission), emission))
+    posteriors: list[Chances] = []
+    later: Chances = {}
+    for n in reversed(range(len(seen))):
+        backward = step(later, changes[n + 1] if later else 0.5, emissions[n])
+        posteriors.append(times(forward[n + 1], backward))
+        later = times(backward, emissions[n])
+    return posteriors[::-1]
 
 
-def _sentence_beside(text: str, place: int) -> int:
-    """The start of a sentence that is at most a word from a place; else the place itself."""
-    starts = [found.end() for found in SENTENCE_END.finditer(text) if found.end() < len(text)]
-    nearest = min(starts, key=lambda start: abs(start - place), default=place)
-    between = text[min(nearest, place) : max(nearest, place)]
-    return nearest if len(between.split()) <= 1 else place
+def _decided(seen: Observation, posterior: Chances) -> Word:
+    person = max(posterior, key=posterior.__getitem__)
+    own = max((pair for pair in seen.near if pair[1].person == person), key=_share, default=None)
+    confidence = seen.given or posterior[person]
+    if person and not seen.given:
+        confidence *= own[1].confidence if own else OUT_OF_TURN
+    middle = seen.word.middle
+    voices = {turn.person for _, turn in seen.near if turn.start <= middle < turn.end}
+    overlapped = len(voices) > 1
+    return replace(seen.word, person=person, confidence=round(confidence, 3), overlapped=overlapped)
+
+
+def _share(pair: tuple[float, Turn]) -> float:
+    return pair[0]
+
+
+def _filled(utterance: Utterance, decided: Iterator[Word]) -> Utterance:
+    """What is not spoken goes with the word before it, or else with the first."""
+    words = [next(decided) if word.spoken else word for word in utterance.words]
+    beside = next((word for word in words if word.spoken), None)
+    for n, word in enumerate(words):
+        if word.spoken:
+            beside = word
+        elif beside:
+            words[n] = replace(word, person=beside.person, confidence=beside.confidence)
+    return replace(utterance, words=tuple(words))
+
+
+def _without_doubled_dashes(said: list[Utterance]) -> list[Utterance]:
+    """Where dashes promise two speakers and one is heard, either line could be misquoted."""
+    firsts = [n for n, utterance in enumerate(said) if utterance.opens]
+    for first, last in zip(firsts, [*firsts[1:], len(said)], strict=False):
+        lines = [line for line in said[first:last] if any(word.spoken for word in line.words)]
+        people = {word.person for line in lines for word in line.words}
+        if len(lines) > 1 and len(people) == 1 and not any(line.name for line in lines):
+            said[first:last] = [
+                replace(line, words=tuple(replace(word, person=None) for word in line.words))
+                for line in said[first:last]
+            ]
+    return said

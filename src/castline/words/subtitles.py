@@ -2,24 +2,36 @@
 
 import logging
 import re
+import zipfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from castline.errors import InputError
 from castline.result import Passage, Words
 from castline.tables.text import read_text
 from castline.words.limits import check_passage, check_words
 from castline.words.markup import ass_passages, tagged_passages
+from castline.words.meetings import (
+    docx_text,
+    name_line_passages,
+    stamped_passages,
+    with_display_names,
+)
+from castline.words.passages import whole_sentences
+from castline.words.rolling import Cue, unrolled
 from castline.words.transcripts import json_passages, table_passages
 
 log = logging.getLogger("castline")
 
-FORMATS = "SRT, WebVTT, ASS, Whisper's JSON, or a table of start, end and text"
+FORMATS = "SRT, WebVTT, ASS, Whisper's JSON, a meeting's transcript with its times, or a table"
 # Machine translation puts spaces after the colons, and word processors restyle the arrow.
 _STAMP = r"(?:(\d{1,9}): ?)?(\d{1,2}): ?(\d{1,2})(?:[.,:] ?(\d{1,3})\d{0,3})?(?!\d)"
 _ARROW = r"(?:[-\u2010-\u2014]{1,3} ?(?:>|&gt;)|\u2192)"
 _INDENT = r"[\s\u200e\u200f\u202a-\u202e]*+"
 _TIMING = re.compile(rf"{_INDENT}{_STAMP}\s*{_ARROW}\s*{_STAMP}(?!:\d)")
+_SBV_TIMING = re.compile(rf"\s*+(?=\d+:\d\d:\d\d\.\d{{3}},){_STAMP},{_STAMP}[ \t]*$", re.MULTILINE)
 _NEARLY_TIMING = re.compile(
     rf"{_INDENT}(-?\d+:\d.*-->|\d+:\d\d:\d\d[.,]\d+\W+\d+:\d\d:|\S+ --> \d+:\d)"
 )
@@ -29,31 +41,47 @@ _ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
 
 
 def read_words(path: str | Path) -> Words:
-    text, segments = read_text(path), False
-    webvtt = bool(re.match(r"\s*WEBVTT", text, re.IGNORECASE))
-    if re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', text):
-        passages, segments = json_passages(text, path), True
-    elif _ASS_EVENTS.search(text):
-        # Typesetters repeat an event on several layers, for outlines and shadows.
-        passages = list(dict.fromkeys(_ass(text, path)))
-    elif (blocks := list(_blocks(text, path, webvtt))) or webvtt:
-        passages = [p for block in blocks for p in tagged_passages(*block, webvtt=webvtt)]
-    elif (rows := table_passages(text, path)) is not None:
-        passages, segments = rows, True
-    else:
-        raise InputError(f"{path} holds no timed words. Give {FORMATS}.")
+    """The words of a subtitle file or a transcript, in any of the formats that castline reads."""
+    text = docx_text(path) if zipfile.is_zipfile(path) else read_text(path)
+    return checked_words(*_read(text, path), path, str(Path(path).resolve()))
+
+
+def checked_words(passages: list[Passage], segments: bool, name: str | Path, origin: str) -> Words:
+    """`name` is what messages call the transcript."""
     if not passages:
-        log.warning("%s holds no words, so there will be no captions.", path)
-    passages.sort(key=lambda passage: passage.start)
-    words = Words(tuple(passages), str(Path(path).resolve()), segments)
-    check_words(path, words)
+        log.warning("%s holds no words, so there will be no captions.", name)
+    passages = sorted(with_display_names(passages), key=lambda passage: passage.start)
+    words = Words(tuple(passages), origin, segments)
+    check_words(name, words)
     return words
 
 
-def _blocks(text: str, path: str | Path, webvtt: bool) -> Iterator[tuple[float, float, str]]:
-    """SubRip's and WebVTT's captions. pysubs2 would drop the voices, and text in brackets."""
+def _read(text: str, path: str | Path) -> tuple[list[Passage], bool]:
+    """The passages, and whether they are a transcript's, still to be cut into captions."""
+    if re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', text):
+        return json_passages(text, path), True
+    if _ASS_EVENTS.search(text):
+        # Typesetters repeat an event on several layers, for outlines and shadows.
+        return list(dict.fromkeys(_ass(text, path))), False
+    webvtt = bool(re.match(r"\s*WEBVTT", text, re.IGNORECASE))
+    if (cues := list(_cues(text, path, webvtt))) or webvtt:
+        if not webvtt and (named := name_line_passages(cues)):
+            return named, True
+        rolled = unrolled(cues, webvtt)
+        passages = [p for cue in rolled or cues for p in tagged_passages(*cue, webvtt=webvtt)]
+        return (whole_sentences(passages), True) if rolled else (passages, False)
+    if (rows := table_passages(text, path)) is not None:
+        return rows, True
+    if stamped := stamped_passages(text, path):
+        return stamped, True
+    raise InputError(f"{path} holds no timed words. Give {FORMATS}.")
+
+
+def _cues(text: str, path: str | Path, webvtt: bool) -> Iterator[Cue]:
+    """SubRip's, WebVTT's and SBV's. pysubs2 would drop the voices, and text in brackets."""
     lines = text.split("\n")
-    timings = {n: found for n, line in enumerate(lines) if (found := _TIMING.match(line))}
+    pattern = _TIMING if "-->" in text or not _SBV_TIMING.match(text) else _SBV_TIMING
+    timings = {n: found for n, line in enumerate(lines) if (found := pattern.match(line))}
     if not timings and "-->" not in text:
         return
     for n, line in enumerate(lines):
@@ -62,12 +90,26 @@ def _blocks(text: str, path: str | Path, webvtt: bool) -> Iterator[tuple[float, 
                 f"{path}, line {n + 1}: {line.strip()[:60]!r} is not a pair of times. "
                 "Write them as 00:01:02.345 --> 00:01:04.000."
             )
-    for (n, timing), following in zip(timings.items(), [*timings, None][1:], strict=True):
+    stamps = [found.groups()[at : at + 4] for found in timings.values() for at in (0, 4)]
+    times = iter([_seconds(*stamp) for stamp in _padded(stamps)])
+    for n, following in pairwise([*timings, len(lines)]):
         body = [line.strip() for line in lines[n + 1 : following]]
-        said = "\n".join((_webvtt_body if webvtt else _subrip_body)(body, following is not None))
-        start, end = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
+        said = "\n".join((_webvtt_body if webvtt else _subrip_body)(body, following < len(lines)))
+        start, end = next(times), next(times)
         check_passage(f"{path}, line {n + 1}", start, end, said)
         yield start, max(start, end), said
+
+
+def _padded(stamps: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """Older Teams files pad no field with zeros, so their 0:0:10.90 is 10.090 s."""
+    fractions = [fraction for *_, fraction in stamps if fraction]
+    if (
+        any(hours and len(minutes + seconds) < 4 for hours, minutes, seconds, _ in stamps)
+        and any(len(fraction) == 3 for fraction in fractions)
+        and all(fraction == str(int(fraction)) for fraction in fractions)
+    ):
+        return [(*whole, (fraction or "").zfill(3)) for *whole, fraction in stamps]
+    return stamps
 
 
 def _subrip_body(lines: list[str], followed: bool) -> list[str]:

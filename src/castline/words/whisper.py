@@ -1,87 +1,96 @@
-"""Hearing the words with Whisper."""
+"""Transcribing a recording with Whisper."""
 
 import logging
-from collections.abc import Iterable, Iterator
-
-import numpy as np
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 import castline.models  # noqa: F401  Turns the libraries' telemetry off before they load.
-from castline.columns import Array
+from castline.cores import machine_cores
 from castline.errors import InputError, MissingExtraError
 from castline.evidence import Source
 from castline.media.sound import SAMPLE_RATE, read_sound
 from castline.progress import Progress
 from castline.result import Passage, Words
 from castline.settings import Settings
-from castline.words.joining import whole_sentences
-from castline.words.transcripts import timed_passage
+from castline.words.languages import Language, by_language
+from castline.words.passages import TimedWord, timed_passage, whole_sentences
+from castline.words.windows import WINDOW_SECONDS, Clip, packed, stretches
 
 log = logging.getLogger("castline")
 
-# Sound is heard a stretch at a time, so that memory stays flat, and cut at the quietest half
-# second of the stretch's last tenth.
-STRETCH_SECONDS, QUIET_SECONDS = 600, 0.5
 STEP = "Transcribing"
+# Silence makes Whisper invent words, so it hears only the speech, with this much on either side.
+PAD_MILLISECONDS, MIN_SILENCE_MILLISECONDS = 250, 160
 
 
 def transcribed(
-    source: Source, model: str, language: str | None, settings: Settings, progress: Progress
+    source: Source,
+    model: str,
+    language: str | None,
+    settings: Settings,
+    progress: Progress,
+    vocabulary: Sequence[str] = (),
+    names: Sequence[str] = (),
 ) -> Words:
+    """The words of a recording. Whisper is told how to spell the vocabulary, then the names."""
     try:
-        from faster_whisper import WhisperModel
-
+        from castline.words.recogniser import Recogniser
         from castline.words.whisper_files import whisper_folder
     except ModuleNotFoundError as error:
         raise MissingExtraError("Transcription", "transcribe") from error
     if not source.has_sound:
         raise InputError(f"{source.path} has no sound to transcribe. Give --subtitles instead.")
-    whisper = WhisperModel(str(whisper_folder(model, progress)), "cpu", compute_type="int8")
-    code = language and language.lower().replace("_", "-").split("-")[0]
-    if code and code not in whisper.supported_languages:
+    terms = list(dict.fromkeys([*vocabulary, *names]))
+    whisper = Recogniser(whisper_folder(model, progress), terms, settings.cores or machine_cores())
+    if left_out := [term for term in vocabulary if term not in whisper.vocabulary]:
+        log.warning("The vocabulary is too long for Whisper. It is cut before %r.", left_out[0])
+    given = Language.parse(language) if language else None
+    if given and given.code not in whisper.languages:
         raise InputError(
             f"Whisper {model} has no language {language}. Give a code such as en, de or ja."
         )
+    if len(whisper.languages) == 1:
+        given = Language(whisper.languages[0])
+
     passages: list[Passage] = []
-    for start, samples in stretches(read_sound(source.path, track=settings.sound_track)):
-        progress(STEP, start, source.duration)
-        segments, heard = whisper.transcribe(
-            samples,
-            code,
-            word_timestamps=True,
-            # Both keep Whisper from making words up: in silence, and by repeating itself.
-            vad_filter=True,
-            condition_on_previous_text=False,
+    sure: Counter[str] = Counter()
+    used: dict[str, None] = {}
+    for stretch in stretches(read_sound(source.path, track=settings.sound_track)):
+        progress(STEP, stretch.start, source.duration)
+        if not (windows := list(packed(_speech(stretch)))):
+            continue
+        codes = (
+            [(w, given.code) for w in windows]
+            if given
+            else by_language(windows, whisper.detect, sure)
         )
-        for segment in segments:
-            code = heard.language
-            words = [
-                (w.word, start + float(w.start), start + float(w.end)) for w in segment.words or ()
-            ]
-            end = start + float(segment.end)
-            passages.append(timed_passage(start + float(segment.start), end, segment.text, words))
-            progress(STEP, end, source.duration)
+        for code, run in groupby(codes, lambda pair: pair[1]):
+            spoken = given or Language(code)
+            for words in filter(None, whisper.transcribe([window for window, _ in run], spoken)):
+                passages.append(_passage(spoken.written(words)))
+                used[code] = None
+                progress(STEP, words[-1].end, source.duration)
     progress(STEP, source.duration, source.duration)
     if not passages:
         log.warning("Whisper heard no words in %s.", source.path)
-    elif not language:
-        log.warning("Transcribed as the language %r. If that is wrong, give --language.", code)
+    elif not given:
+        log.warning("Transcribed as %s. If that is wrong, give --language.", " and ".join(used))
     return Words(tuple(whole_sentences(passages)), segments=True)
 
 
-def stretches(
-    blocks: Iterable[Array], seconds: int = STRETCH_SECONDS
-) -> Iterator[tuple[float, Array]]:
-    """All the samples, in stretches that end in a pause, each with the second of its start."""
-    limit, window = seconds * SAMPLE_RATE, round(QUIET_SECONDS * SAMPLE_RATE)
-    held, count, done = [], 0, 0
-    for block in blocks:
-        held.append(block)
-        count += len(block)
-        if count >= limit:
-            samples, windows = np.concatenate(held), max(limit // 10 // window, 1)
-            power = np.square(samples[-windows * window :]).reshape(windows, -1).sum(axis=1)
-            cut = count - (windows - int(power.argmin())) * window + window // 2
-            yield done / SAMPLE_RATE, samples[:cut]
-            held, count, done = [samples[cut:]], count - cut, done + cut
-    if count:
-        yield done / SAMPLE_RATE, np.concatenate(held)
+def _speech(stretch: Clip) -> Iterable[Clip]:
+    from faster_whisper.vad import VadOptions, get_speech_timestamps
+
+    options = VadOptions(
+        max_speech_duration_s=WINDOW_SECONDS,
+        min_silence_duration_ms=MIN_SILENCE_MILLISECONDS,
+        speech_pad_ms=PAD_MILLISECONDS,
+    )
+    for span in get_speech_timestamps(stretch.samples, options):
+        yield stretch.part(*(stretch.start + span[edge] / SAMPLE_RATE for edge in ("start", "end")))
+
+
+def _passage(words: list[TimedWord]) -> Passage:
+    text = "".join(word.text for word in words)
+    return timed_passage(words[0].start, words[-1].end, text, words)

@@ -1,17 +1,52 @@
-"""Joining a transcript's pieces into sentences."""
+"""Making passages from a transcript's pieces, and joining them into sentences."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
 from castline.result import Passage
-from castline.words.pace import ends_sentence
+from castline.words.tokens import ends_sentence
 
 # Pieces of one sentence touch: a longer gap is a pause. Text with no stops is not joined for ever.
 MAX_JOIN_SECONDS, MAX_JOINED_CHARACTERS = 0.3, 1000
 # In a language that has spaces, at least this share of the pieces open with one.
 MIN_SPACED_SHARE = 0.3
+
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+
+
+class TimedWord(NamedTuple):
+    text: str
+    start: float
+    end: float
+    probability: float = 1.0
+
+
+def tidy(text: str) -> str:
+    """Without empty lines, space at the ends of lines, terminal codes or loose accents."""
+    lines = unicodedata.normalize("NFC", _CONTROL.sub("", text)).splitlines()
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def timed_passage(
+    start: float, end: float, text: str, words: Iterable[TimedWord] = (), tag: str = ""
+) -> Passage:
+    """The text is kept whole; a word that has no time, or is not in it, only loses its time."""
+    text, done, lengths, chances = tidy(text), 0, [], []
+    times: list[tuple[float, float]] = []
+    end = max(start, end)
+    for word, first, last, probability in words:
+        if (word := tidy(word)) and (place := text.find(word, done)) >= 0:
+            lengths.append(place + len(word) - done)
+            done += lengths[-1]
+            chances.append(probability)
+            first = min(max(first, times[-1][1] if times else start), end)
+            times.append((round(first, 3), round(min(max(first, last), end), 3)))
+    timed = tuple(times), tuple(lengths), tuple(chances)
+    return Passage(round(start, 3), round(end, 3), text, tag, False, *timed)
 
 
 def whole_sentences(passages: Iterable[Passage]) -> list[Passage]:
@@ -43,9 +78,7 @@ def rejoined(passages: list[Passage], texts: list[str]) -> list[Passage]:
         if not passage.text:
             continue
         if joined and (inside_word or by_word) and _goes_on(joined[-1], passage, inside_word):
-            joined[-1] = _join(
-                _with_times(joined[-1]), _with_times(passage), " " * (not inside_word)
-            )
+            joined[-1] = _join(with_times(joined[-1]), with_times(passage), " " * (not inside_word))
         else:
             joined.append(passage)
     return joined
@@ -67,11 +100,14 @@ def _join(last: Passage, piece: Passage, space: str) -> Passage:
         text=last.text + space + piece.text,
         word_times=last.word_times + piece.word_times,
         word_lengths=(*last.word_lengths, first_word, *piece.word_lengths[1:]),
+        word_probabilities=last.word_probabilities + piece.word_probabilities,
     )
 
 
-def _with_times(passage: Passage) -> Passage:
+def with_times(passage: Passage) -> Passage:
+    """A passage with no word times counts as one timed word."""
     if passage.word_times:
         return passage
     whole = ((passage.start, passage.end),)
-    return replace(passage, word_times=whole, word_lengths=(len(passage.text),))
+    lengths = (len(passage.text),)
+    return replace(passage, word_times=whole, word_lengths=lengths, word_probabilities=(1.0,))
