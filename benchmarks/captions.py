@@ -25,7 +25,7 @@ import numpy as np
 import pandas as pd
 
 import castline
-from castline.export.layout import Shown, lay_out
+from castline.export.captions.layout import Shown, lay_out
 from castline.export.rttm import rttm_word
 from castline.result import Result
 from castline.tables.rttm import read_rttm

@@ -22,7 +22,7 @@ import numpy as np
 
 import castline
 from castline.evidence import TICKS_PER_SECOND
-from castline.export.formats import WRITERS
+from castline.export.formats import FORMATS
 from castline.media.container import probe
 from castline.result import Faces, Result
 from castline.store.folder import Folder
@@ -101,7 +101,7 @@ def main() -> None:
             f"{result.source.duration / 3600:.1f} hours: {len(result.turns)} turns, "
             f"{len(result.captions)} captions, {len(result.faces)} faces"
         )
-        for ending in WRITERS:
+        for ending in (kind.ending for kind in FORMATS):
             wall, processor = timed("export", folder.path, Path(scratch, f"out{ending}"))
             print(f"{ending:11} {wall:5.2f} s, {processor:5.2f} CPU-seconds")
 

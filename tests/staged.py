@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -44,6 +45,27 @@ def result(turns=(), seen=(), captions=(), cuts=(), size=(1280, 720), seconds=No
         np.array(cuts, float),
         captions=tuple(Caption(s, e, text, people.get(name)) for s, e, name, text in captions),
     )
+
+
+def conversation(rng, seconds=90):
+    """Fast talk with quick replies, overlaps, pauses and cuts; one of three is never seen."""
+    vocabulary = "the a of and but we took harbour ferry yesterday remarkable island Hopper it was"
+    words = vocabulary.split()
+    captions, time, name = [], 0.1, "Ada"
+    while time < seconds:
+        name = rng.choice([other for other in ("Ada", "Bo Lovelace", "Speaker 3") if other != name])
+        said = [
+            rng.choice(words) + rng.choice(["", "", "", "", ","])
+            for _ in range(rng.choice([1, 2, 6, 14, 40]))
+        ]
+        text = " ".join(said).capitalize().rstrip(",") + rng.choice(".?")
+        length = len(text) / rng.uniform(12, 20)
+        captions.append((round(time, 3), round(time + length, 3), name, text))
+        time += max(length + rng.choice([-0.6, 0, 0.1, 0.3, 0.8, 3]), 0.4)
+    cuts = np.cumsum([rng.randint(25, 150) for _ in range(seconds // 4)]) / 25
+    shots = pairwise([0, *cuts, max(time, cuts[-1]) + 3])
+    seen = [(*shot, *rng.choice([("Ada", LEFT), ("Bo Lovelace", RIGHT)])) for shot in shots]
+    return result([row[:3] for row in captions], seen, captions, cuts)
 
 
 def film(path, greys, size=(320, 180), rate=25, hertz=440, rotation=0, **metadata):

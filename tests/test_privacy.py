@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import castline
-from castline.export.formats import WRITERS
+from castline.export.formats import FORMATS
 from castline.media.pictures import read_pictures
 from castline.media.sound import load_sound
 from castline.media.writer import write_video
@@ -17,14 +17,15 @@ from castline.media.writer import write_video
 WHOLE_RUN = """
 import sys
 from castline.cli import app
-from castline.export.formats import WRITERS
+from castline.export.formats import FORMATS
 
 cast = ["--cast", sys.argv[1], "--model-set", "light"]
 for command in [
     ["analyze", "clip.mp4", *cast, "--subtitles", "clip.srt"],
-    *(["export", "clip.mp4.castline", "out" + ending] for ending in WRITERS),
+    *(["export", "clip.mp4.castline", "out" + kind.ending] for kind in FORMATS),
     ["render", "clip.mp4.castline", "out.mp4"],
     ["search", ".", "hello", "--reel", "reel.mp4"],
+    ["catalog", "."],
     ["rename", "clip.mp4.castline", "Astronaut", "Ada"],
     ["evaluate", "clip.mp4.castline", "out.rttm"],
     ["live", "clip.mp4", *cast],
@@ -61,7 +62,7 @@ def test_no_export_holds_a_embedding(demo, tmp_path):
 
     def exports():
         analysis = castline.load(folder)
-        files = [analysis.export(tmp_path / f"out{ending}") for ending in WRITERS]
+        files = [analysis.export(tmp_path / f"out{kind.ending}") for kind in FORMATS]
         return [re.sub(rb'DATE="[^"]*"', b"", file.read_bytes()) for file in files]
 
     before = exports()

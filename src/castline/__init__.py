@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from castline.metrics.boxes import evaluate_boxes
     from castline.metrics.evaluation import evaluate
     from castline.result import Caption, Faces, Person, Turn
+    from castline.search.catalog.write import write_catalog
     from castline.search.query import Moment, find
     from castline.search.reel import cut_reel
     from castline.settings import Settings
@@ -41,6 +42,7 @@ __all__ = [
     "forget_person",
     "live",
     "load",
+    "write_catalog",
 ]
 
 # Lightest first: a name is taken from the first module that has it, and only when it is used.
@@ -53,6 +55,7 @@ _HOMES = (
     "metrics.evaluation",
     "metrics.boxes",
     "search.query",
+    "search.catalog.write",
     "search.reel",
     "cast.forget",
     "api",

@@ -10,6 +10,7 @@ from castline.cast.folder import files_in
 from castline.corrections.correctable import Correctable
 from castline.errors import InputError
 from castline.export import Placement
+from castline.export.captions.rules import Overrides, Rules, choose_rules
 from castline.progress import Progress, silent
 from castline.result import Caption, Faces, Person, Result, Turn
 from castline.store.folder import Folder
@@ -18,9 +19,9 @@ from castline.store.outputs import OverwriteError, check_output
 
 if TYPE_CHECKING:
     from castline.corrections.queue import Doubt
-
-# The exports that show the video or link to it. Finding it reads up to 256 MB.
-WITH_VIDEO = (".html", ".eaf", ".otio", ".edl")
+    from castline.export.captions.check import CaptionCheck
+    from castline.export.captions.layout import Shown
+    from castline.export.captions.track import Track
 
 
 class Analysis(Correctable):
@@ -69,16 +70,65 @@ class Analysis(Correctable):
         )
         return save_samples(result, evidence, name, Path(cast), track, without_photos, renames)
 
-    def export(self, file: str | Path, *, placement: Placement = "speaker") -> Path:
-        """Write the result in the format that the file's ending names."""
-        from castline.export.formats import export
+    def export(
+        self,
+        file: str | Path,
+        *,
+        placement: Placement | None = None,
+        preset: str | None = None,
+        rules: Overrides | None = None,
+        beside: Path | None = None,
+    ) -> Path:
+        """Write the result in the format that the file's ending names.
 
-        result = self.result
-        if Path(file).suffix.lower() in WITH_VIDEO:
-            with suppress(InputError):  # Each does without, and says so.
-                result = self._with_video()
-        export(result, self.writable(file), placement, self.path)
-        return Path(file)
+        Args:
+            file: Where to write it.
+            placement: Where captions stand, if not where the preset puts them.
+            preset: The guide that captions follow: "netflix", "bbc", "dcmp" or "plain".
+            rules: New values for caption rules, such as `{"line_length": 32}`.
+            beside: The folder that the file will be moved to, from which it links to the video.
+        """
+        from castline.export.formats import export, format_of
+
+        path, kind = self.writable(file), format_of(file)
+        chosen = choose_rules(preset, rules, placement)
+        result, found = self.result, False
+        if kind.video:
+            result = replace(result, source=replace(result.source, path=str(self.video_path())))
+        elif kind.pictures and result.source.has_picture:
+            with suppress(InputError):  # It does without, and says so.
+                result, found = self._with_video(), True
+        export(result, path, chosen, analysis=self.path, beside=beside, pictures=found)
+        return path
+
+    def lay_out_captions(
+        self,
+        preset: str | None = None,
+        *,
+        rules: Overrides | None = None,
+        ending: str = ".ttml",
+        placement: Placement | None = None,
+    ) -> "list[Shown]":
+        """The captions exactly as `export` would write them to a file with this ending."""
+        return self._track(ending, choose_rules(preset, rules, placement)).captions
+
+    def check_captions(
+        self,
+        preset: str | None = None,
+        *,
+        rules: Overrides | None = None,
+        ending: str = ".ttml",
+        placement: Placement | None = None,
+    ) -> "CaptionCheck":
+        """The rules that those captions still break, and how fast they have to be read."""
+        from castline.export.captions.check import check
+
+        return check(self._track(ending, choose_rules(preset, rules, placement)))
+
+    def _track(self, ending: str, rules: Rules) -> "Track":
+        from castline.export.formats import caption_track, format_of
+
+        return caption_track(self.result, format_of(ending), rules)
 
     def render(
         self,
@@ -107,6 +157,14 @@ class Analysis(Correctable):
             f"{source.path} has moved or changed. Run `castline analyze` on it as before, with "
             f"-o {self.path}."
         )
+
+    def video_path(self) -> Path:
+        """Where the video is, or else was. It is read only to tell two files apart."""
+        there = {path.resolve(): path for path in self._video_places()[::-1] if path.is_file()}
+        if len(there) > 1:
+            with suppress(InputError):
+                return self.video()
+        return next(iter(there.values()), Path(self.result.source.path))
 
     def _video_places(self) -> list[Path]:
         was, beside = Path(self.result.source.path), self.path.resolve()

@@ -7,6 +7,7 @@ import re
 import sys
 from html import unescape
 from unicodedata import normalize
+from xml.etree import ElementTree
 
 import av
 import opentimelineio as otio
@@ -17,8 +18,9 @@ from praatio import textgrid
 from staged import AWKWARD, LEFT
 
 from castline.export import overlay
+from castline.export.captions.rules import Rules
 from castline.export.fonts import line_mask
-from castline.export.formats import WRITERS, export
+from castline.export.formats import FORMATS, export
 from castline.export.render import render
 from castline.export.tables import inert
 from castline.words.subtitles import read_words
@@ -33,9 +35,8 @@ def plain(name):
 
 
 def said(path):
-    return [
-        passage.text.removesuffix("Hi.").rstrip(":\n ") for passage in read_words(path).passages
-    ]
+    passages = read_words(path).passages
+    return [p.text.removesuffix("Hi.").rstrip(":\n ") or p.tag for p in passages]
 
 
 def cells(path):
@@ -46,19 +47,23 @@ def cells(path):
 
 
 def markers(path):
-    (clip,) = otio.adapters.read_from_file(str(path)).find_clips()
-    return [marker.name for marker in clip.markers]
+    clips = otio.adapters.read_from_file(str(path)).video_tracks()[0].find_clips()
+    return [marker.name for clip in clips for marker in clip.markers]
 
 
 def report(path):
     return map(unescape, re.findall("<b><bdi>([^<]*)</bdi></b>", path.read_text("utf-8")))
 
 
+# These have alphabets of their own, and are tested with the captions.
+NARROW = (".scc", ".stl")
 READERS = {
     **dict.fromkeys([".vtt", ".ass", ".srt"], said),
     **dict.fromkeys([".csv", ".faces.csv"], cells),
     **dict.fromkeys([".otio", ".edl"], markers),
     ".txt": lambda path: re.findall(r"^\[[\d:]+\] (.*): Hi\.$", path.read_text("utf-8"), re.M),
+    ".ttml": lambda path: [name.text for name in ElementTree.parse(path).findall(".//{*}name")],
+    ".markers.edl": lambda path: re.findall(r"\|M:(.*) \|D:", path.read_text("utf-8")),
     ".html": report,
     ".json": lambda path: [person["name"] for person in json.loads(path.read_bytes())["people"]],
     ".rttm": lambda path: [
@@ -77,9 +82,9 @@ def talk(tmp_path_factory):
     return staged.filmed(TALK, video.rename(video.with_name(f"{name}李.mp4")))
 
 
-@pytest.mark.parametrize("ending", WRITERS)
+@pytest.mark.parametrize("ending", [kind.ending for kind in FORMATS if kind.ending not in NARROW])
 def test_every_export_keeps_every_name(talk, tmp_path, ending):
-    export(talk, tmp_path / f"out{ending}", "bottom")
+    export(talk, tmp_path / f"out{ending}", Rules(placement="bottom"))
     wanted = [name.upper() for name in NAMES] if ending == ".edl" else NAMES
     assert list(map(plain, READERS[ending](tmp_path / f"out{ending}"))) == list(map(plain, wanted))
 

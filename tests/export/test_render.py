@@ -6,9 +6,9 @@ import staged
 from staged import LEFT
 
 from castline.errors import InputError
+from castline.export.captions.layout import lay_out
 from castline.export.colours import COLOURS, rgb
 from castline.export.fonts import line_mask
-from castline.export.layout import lay_out
 from castline.export.render import render
 from castline.media.container import probe
 from castline.media.pictures import picture_at, read_pictures

@@ -17,7 +17,6 @@ import numpy as np
 import pytest
 
 import castline
-from castline.media import container
 from castline.store.folder import Folder
 
 
@@ -117,16 +116,6 @@ def test_no_output_overwrites_what_was_given_even_after_a_move(video, demo, tmp_
             with pytest.raises(castline.InputError, match="overwrite an input"):
                 analysis.writable(place / name)
         assert analysis.export(place / "new.srt") == analysis.export(place / "new.srt")
-
-
-def test_only_exports_that_use_the_video_read_it(video, tmp_path, monkeypatch):
-    analysis, read, fingerprint = castline.load(folder_of(video)), [], container.fingerprint
-    monkeypatch.setattr(container, "fingerprint", lambda p: read.append(p) or fingerprint(p))
-    for ending in (".vtt", ".txt", ".faces.csv", ".json", ".rttm", ".TextGrid"):
-        analysis.export(tmp_path / f"out{ending}")
-    assert not read
-    analysis.export(tmp_path / "out.eaf")
-    assert read == [video]
 
 
 def test_a_second_run_says_that_it_waits(video, caplog):

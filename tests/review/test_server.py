@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 
 from castline import load
 from castline.export.colours import palette
-from castline.export.formats import WRITERS
+from castline.export.formats import FORMATS
 from castline.media.sound import load_sound
 from castline.review.app import make_app
 
@@ -142,10 +142,10 @@ def test_a_missing_video_is_named_and_the_rest_works(analysis):
 
 def test_every_export_is_a_download(demo_copy):
     client = client_of(demo_copy)
-    for ending in WRITERS:
+    for ending in (kind.ending for kind in FORMATS):
         answer = client.get("/api/export", params={"ending": ending})
         assert answer.headers["content-disposition"] == f'attachment; filename="demo{ending}"'
-        assert b"admiral" in answer.content.lower()
+        assert b"admiral" in answer.content.lower() or ending == ".scc"  # It is in hexadecimal.
     assert client.get("/api/export", params={"ending": "/../x.srt"}).status_code == 400
 
 

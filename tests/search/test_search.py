@@ -45,7 +45,11 @@ def starts(moments):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        ("ENGINE", [0]),
+        ("ENGINE", [0, 30]),
+        ('"engine"', [0]),
+        ("weaving pattern", [0]),
+        ("looms", [4]),
+        ("weav*", [0]),
         ("engine*", [0, 30]),
         ('"analytical engine"', [0]),
         ('"engine analytical"', []),
@@ -60,6 +64,22 @@ def starts(moments):
 )
 def test_by_words(library, query, expected):
     assert starts(find(library, query)) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "query", "is_found"),
+    [
+        ("We saw a movie at the end.", "movies", True),
+        ("We saw the movies at the end.", "movie", True),
+        ("It is a fact of the universe.", "university", False),
+        ("Wir haben die Häuser in der Stadt gesehen.", "Haus", True),
+        ("Nous avons vu les chevaux dans la rue.", "cheval", True),
+        ("Мы читали книги.", "книга", True),
+    ],
+)
+def test_a_word_finds_its_other_forms_in_the_recordings_language(library, said, query, is_found):
+    staged.save(staged.result(captions=[(7, 9, "Di", said)]), library / "three")
+    assert starts(find(library, query)) == [7] * is_found
 
 
 def test_a_moment_gives_its_file_time_and_people(library):

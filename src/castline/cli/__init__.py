@@ -11,8 +11,8 @@ from castline.cli.terminal import show_error, show_notices
 from castline.errors import CastlineError, explain
 
 MODULES = (
-    *("demo", "analyze", "export", "render", "review", "correct", "cast", "search", "live"),
-    *("group", "train", "batch", "evaluate", "models"),
+    *("demo", "analyze", "export", "render", "review", "correct", "cast", "search", "catalog"),
+    *("live", "group", "train", "batch", "evaluate", "models"),
 )
 
 app = typer.Typer(

@@ -28,8 +28,8 @@ AnalysisArgument = Annotated[
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="A person's name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")]
 PlacementOption = Annotated[
-    Placement,
-    typer.Option(help="Put each caption beside its speaker, or all at the bottom with names."),
+    Placement | None,
+    typer.Option(help="Put each caption beside its speaker, or all at the bottom."),
 ]
 
 CastOption = Annotated[

@@ -18,12 +18,14 @@ def render(
     file: Annotated[
         Path, typer.Argument(metavar="OUT.mp4", help="The video to write: .mp4, .mkv or .mov.")
     ],
-    placement: PlacementOption = "speaker",
+    placement: PlacementOption = None,
     boxes: Annotated[bool, typer.Option(help="Box and name whoever is speaking.")] = True,
 ) -> None:
     """Copy the video with names, boxes and captions burnt in."""
     from castline.analysis import load
 
     with progress_bars() as progress:
-        written = load(analysis).render(file, progress, placement=placement, boxes=boxes)
+        written = load(analysis).render(
+            file, progress, placement=placement or "speaker", boxes=boxes
+        )
     print(written)

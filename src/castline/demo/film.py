@@ -14,8 +14,8 @@ from castline.demo import parts
 from castline.demo.puppet import PIXELS, Puppet
 from castline.demo.voice import Voice
 from castline.evidence import TICKS_PER_SECOND
+from castline.export.captions.subtitles import subrip_block
 from castline.export.rttm import rttm_lines
-from castline.export.subtitles import subrip_block
 from castline.media.photos import read_photo
 from castline.media.sound import SAMPLE_RATE
 from castline.media.writer import write_video

@@ -9,10 +9,10 @@ from PIL import Image
 from castline.columns import Array
 from castline.export import Placement
 from castline.export.canvas import Canvas, Sprite
+from castline.export.captions.layout import Shown, lay_out
+from castline.export.captions.stage import FONT_SHARE, LINE_HEIGHT, MARGIN, PADDING_EMS
 from castline.export.colours import palette, rgb
 from castline.export.fonts import line_mask
-from castline.export.layout import Shown, lay_out
-from castline.export.stage import FONT_SHARE, LINE_HEIGHT, MARGIN, PADDING_EMS
 from castline.export.wrap import flowed
 from castline.result import Result, Turn
 

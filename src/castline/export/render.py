@@ -17,8 +17,8 @@ from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND, Source
 from castline.export import Placement
 from castline.export.canvas import Canvas
+from castline.export.captions.stage import canvas_size
 from castline.export.overlay import Overlay
-from castline.export.stage import canvas_size
 from castline.media.container import decode, demux, open_media, origin, picture_stream, sound_stream
 from castline.media.pictures import Picture, read_pictures
 from castline.media.prefetch import prefetch

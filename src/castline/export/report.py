@@ -1,7 +1,5 @@
 """The summary: one page that needs no other file, and runs no script."""
 
-import base64
-import io
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -15,22 +13,28 @@ from PIL import Image
 from castline.columns import runs
 from castline.export.colours import palette
 from castline.export.figures import Figures, Stretch, figures, seen_seconds
-from castline.export.stills import Stills
+from castline.export.stills import Stills, data_url
 from castline.export.transcript import paragraphs
-from castline.media.container import fingerprint, open_media
+from castline.media.container import open_media
 from castline.result import Person, Result
 from castline.timecode import clock
 
 log = logging.getLogger("castline")
 
 # The people who talk most, and the longest scenes, get a picture; the others are listed.
-MAX_CARDS, MAX_MATRIX, MAX_KEY_FRAMES, MAX_OPEN_ROWS = 24, 10, 40, 20
+MAX_CARDS, MAX_MATRIX, MAX_KEY_FRAMES = 24, 10, 40
 AXIS_STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def write_report(result: Result, file: TextIO) -> None:
-    file.write(_Page(result, figures(result)).html())
+def write_report(result: Result, file: TextIO, pictures: bool) -> None:
+    """`pictures` says whether the video is at the result's path, unchanged."""
+    page = _Page(result, figures(result))
+    if result.source.has_picture and pictures and Path(result.source.path).is_file():
+        page.take_stills()
+    elif result.source.has_picture:
+        log.warning("%s has moved or changed, so the page has no pictures.", result.source.path)
+    file.write(page.html())
 
 
 class _Page:
@@ -44,16 +48,10 @@ class _Page:
         self.length = max([result.source.duration, 0.1, *(turn.end for turn in result.turns)])
         self.portraits: dict[Person, Image.Image | None] = {}
         self.key_frames: dict[Stretch, Image.Image | None] = {}
-        if result.source.has_picture:
-            self._take_stills()
 
-    def _take_stills(self) -> None:
+    def take_stills(self) -> None:
         longest = sorted(self.found.scenes, key=lambda scene: scene.start - scene.end)
-        video = Path(self.result.source.path)
-        if not video.is_file() or fingerprint(video) != self.result.source.fingerprint:
-            log.warning("%s has moved or changed, so the page has no pictures.", video)
-            return
-        with open_media(video) as container:
+        with open_media(self.result.source.path) as container:
             stills = Stills(container, self.result)
             for person in self.ranked[:MAX_CARDS]:
                 self.portraits[person] = stills.portrait(self.index[person])
@@ -73,7 +71,7 @@ class _Page:
             "People": self._people(),
             "Who speaks when": self._timeline(),
             "Scenes": self._scenes(),
-            "Conversations": _rows(
+            "Conversations": _table(
                 [(_span(c), self._names(c.people)) for c in found.conversations]
             ),
             "Who answers whom": self._answers(),
@@ -121,12 +119,12 @@ class _Page:
                 + "</div></div>"
             )
         others = [
-            (f"{clock(self.talk[p][0])} talk, {clock(seen[p])} on screen", self._names([p]))
+            (clock(self.talk[p][0]), f"{self._names([p])}<small>{clock(seen[p])} on screen</small>")
             for p in self.ranked[MAX_CARDS:]
         ]
         if not cards:
             return '<p class="soft">Nobody was heard or recognised.</p>'
-        return f'<div class="grid">{"".join(cards)}</div>' + _folded(others, "more people")
+        return f'<div class="grid">{"".join(cards)}</div>' + _table(others)
 
     def _timeline(self) -> str:
         if not self.ranked:
@@ -144,13 +142,14 @@ class _Page:
                 f"<bdi>{escape(someone.name)}</bdi>"
                 f'<svg {self._own(someone)} viewBox="0 0 {self.length:.1f} 1" '
                 f'preserveAspectRatio="none" role="img" aria-label="{escape(someone.name)}">'
+                f'<path class="edge" d="{edges}"/>'
                 f'<path class="seen" d="{_bars(runs(seen).tolist())}"/>'
-                f'<path d="{_bars(spoken[someone])}"/><path class="edge" d="{edges}"/></svg>'
+                f'<path class="speaks" d="{_bars(spoken[someone])}"/></svg>'
             )
         step = next((step for step in AXIS_STEPS if self.length / step <= 10), AXIS_STEPS[-1])
         axis = "".join(
             f'<span style="left:{time / self.length:.2%}">{clock(time)}</span>'
-            for time in range(0, int(self.length * 0.95) + 1, step)
+            for time in range(0, int(self.length * 0.88) + 1, step)
         )
         key = '<p class="soft">Solid: speaking. Pale: on screen.</p>' * bool(len(second))
         lanes.append(f'<i></i><div class="axis">{axis}</div>')
@@ -166,8 +165,8 @@ class _Page:
             else:
                 others.append((f"{number}. {_span(scene)}", names))
         if not cards:
-            return _rows(others)
-        return f'<div class="grid scenes">{"".join(cards)}</div>' + _folded(others, "more scenes")
+            return _table(others)
+        return f'<div class="grid scenes">{"".join(cards)}</div>' + _table(others)
 
     def _answers(self) -> str:
         if not self.found.answers:
@@ -183,13 +182,13 @@ class _Page:
             for cut in found
         ]
         counts = Counter((cut.by, cut.of) for cut in found)
-        return self._matrix(counts, "interrupts") + _folded(rows, "in all")
+        return self._matrix(counts, "interrupts") + _table(rows)
 
     def _matrix(self, counts: Counter[tuple[Person, Person]], verb: str) -> str:
         involved = {person for pair in counts for person in pair}
         people = [person for person in self.ranked if person in involved][:MAX_MATRIX]
         most = max(counts.values())
-        head = "".join(f"<th>{self._names([person])}</th>" for person in people)
+        head = "".join(f'<th scope="col">{self._names([person])}</th>' for person in people)
         rows = [
             f"<tr><th>{self._names([by])}</th>"
             + "".join(
@@ -201,21 +200,20 @@ class _Page:
         ]
         return (
             f'<p class="soft">How often the person in a row {verb} the person in a column.</p>'
-            f'<div class="card"><table class="matrix"><tr><th></th>{head}</tr>{"".join(rows)}'
-            "</table></div>"
+            f'<div class="card"><table class="matrix" style="--columns:{len(people)}">'
+            f"<tr><th></th>{head}</tr>{''.join(rows)}</table></div>"
         )
 
     def _transcript(self) -> str:
-        return _rows(
-            [
-                (
-                    clock(int(said.start)),
-                    f"<b>{self._names([said.person] if said.person else [])}</b>"
-                    f"<bdi>{escape(said.text)}</bdi>",
-                )
-                for said in paragraphs(self.result)
-            ]
-        )
+        rows = [
+            (
+                clock(int(said.start)),
+                f"<b>{self._names([said.person] if said.person else [])}</b>"
+                f"<bdi>{escape(said.text)}</bdi>",
+            )
+            for said in paragraphs(self.result)
+        ]
+        return _table(rows, scrolls=False)
 
 
 def _count(number: int, noun: str) -> str:
@@ -233,21 +231,11 @@ def _bars(spans: Iterable[Sequence[float]]) -> str:
 def _image(image: Image.Image | None, description: str, kind: str = "") -> str:
     if image is None:
         return ""
-    image.save(file := io.BytesIO(), "JPEG", quality=82)
-    data = base64.b64encode(file.getvalue()).decode()
-    return f'<img class="{kind}" alt="{escape(description)}" src="data:image/jpeg;base64,{data}">'
+    return f'<img class="{kind}" alt="{escape(description)}" src="{data_url(image)}">'
 
 
-def _table(rows: Sequence[tuple[str, str]]) -> str:
+def _table(rows: Sequence[tuple[str, str]], scrolls: bool = True) -> str:
+    """A long list scrolls in a box on screen, and is printed whole."""
     cells = "".join(f"<tr><td>{first}</td><td>{second}</td></tr>\n" for first, second in rows)
-    return f'<div class="card"><table class="list">{cells}</table></div>' if rows else ""
-
-
-def _folded(rows: Sequence[tuple[str, str]], label: str) -> str:
-    if not rows:
-        return ""
-    return f"<details><summary>{len(rows):,} {label}</summary>{_table(rows)}</details>"
-
-
-def _rows(rows: Sequence[tuple[str, str]]) -> str:
-    return _table(rows[:MAX_OPEN_ROWS]) + _folded(rows[MAX_OPEN_ROWS:], "more")
+    box = 'class="card long" tabindex="0"' if scrolls else 'class="card"'
+    return f'<div {box}><table class="list">{cells}</table></div>' if rows else ""

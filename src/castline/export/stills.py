@@ -1,5 +1,7 @@
 """Portraits and key frames, taken where the video is cheapest to decode."""
 
+import base64
+import io
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -32,6 +34,12 @@ PORTRAIT_PIXELS, FRAME_PIXELS = 160, 320
 HALF_TICK = 0.5 / TICKS_PER_SECOND
 # A better view is worth decoding this many more seconds for, for each place in their order.
 RANK_SECONDS = 0.3
+
+
+def data_url(image: Image.Image) -> str:
+    """A picture as a JPEG that a page can hold in itself."""
+    image.save(file := io.BytesIO(), "JPEG", quality=82)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 class Stills:

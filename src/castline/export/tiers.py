@@ -2,7 +2,6 @@
 
 import mimetypes
 import os
-import re
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,7 +17,6 @@ from castline.result import Result
 WORDLESS = "(speech)"
 """The label of a turn without words: an empty one would mean silence."""
 OTHER_TIER = "Other words"
-_NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 @dataclass
@@ -88,7 +86,8 @@ def write_textgrid(result: Result, file: TextIO) -> None:
     file.write("\n".join(lines) + "\n")
 
 
-def write_eaf(result: Result, file: TextIO) -> None:
+def write_eaf(result: Result, file: TextIO, folder: Path) -> None:
+    """`folder` is where the file will be kept, from which it links to the video."""
     root = Element(
         "ANNOTATION_DOCUMENT",
         {
@@ -105,7 +104,7 @@ def write_eaf(result: Result, file: TextIO) -> None:
     kind = mimetypes.guess_type(video)[0] or "video/*"
     media = SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=video.as_uri(), MIME_TYPE=kind)
     with suppress(ValueError):  # Windows has no path from one drive to another.
-        relative = Path(os.path.relpath(video, Path(file.name).resolve().parent)).as_posix()
+        relative = Path(os.path.relpath(video, folder.resolve())).as_posix()
         media.set("RELATIVE_MEDIA_URL", f"./{quote(os.fsencode(relative))}")
 
     named, order = tiers(result), SubElement(root, "TIME_ORDER")
@@ -119,7 +118,7 @@ def write_eaf(result: Result, file: TextIO) -> None:
         SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slots[edge], TIME_VALUE=str(edges[edge]))
     count, people = 0, {person.name for person in result.people}
     for name, tier in named.items():
-        shown = _NOT_IN_XML.sub(" ", flowed(name))
+        shown = flowed(name)
         element = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="speech", TIER_ID=shown)
         if name in people:
             element.set("PARTICIPANT", shown)
@@ -131,7 +130,7 @@ def write_eaf(result: Result, file: TextIO) -> None:
                 TIME_SLOT_REF1=slots[2 * count],
                 TIME_SLOT_REF2=slots[2 * count + 1],
             )
-            SubElement(annotation, "ANNOTATION_VALUE").text = _NOT_IN_XML.sub(" ", interval.label)
+            SubElement(annotation, "ANNOTATION_VALUE").text = interval.label
             count += 1
     SubElement(
         root,

@@ -26,13 +26,14 @@ from starlette.routing import Route
 
 from castline.analysis import Analysis
 from castline.errors import CastlineError, InputError, explain
-from castline.export.formats import WRITERS
+from castline.export.formats import FORMATS
 from castline.export.views import portrait
 from castline.media.container import MAX_HOURS
 from castline.media.pictures import picture_at
 from castline.review import actions, playback, state
 from castline.review.guard import HOSTS, OwnPageOnly, OwnUserOnly
 
+ENDINGS = [kind.ending for kind in FORMATS if kind.available]
 PAGE = Path(__file__).with_name("page")
 # Stated here, as Windows's registry often calls a script plain text.
 PAGE_TYPES = {
@@ -128,11 +129,11 @@ class Review:
 
     def export(self, request: Request) -> Response:
         ending, analysis = request.query_params.get("ending"), self._now()
-        if ending not in WRITERS:
-            raise InputError(f"No export ends in {ending}. Use one of {', '.join(WRITERS)}.")
+        if ending not in ENDINGS:
+            raise InputError(f"No export ends in {ending}. Use one of {', '.join(ENDINGS)}.")
         scratch = TemporaryDirectory(prefix="castline-")
         name = Path(analysis.result.source.path).stem + ending
-        written = analysis.export(Path(scratch.name) / name)
+        written = analysis.export(Path(scratch.name) / name, beside=analysis.video_path().parent)
         return FileResponse(written, filename=name, background=BackgroundTask(scratch.cleanup))
 
     def correct(self, asked: actions.Asked) -> Response:
@@ -190,7 +191,7 @@ class Review:
             "media": media,
             "faceSeconds": FACE_SECONDS,
             "cast": str(self._cast),
-            "endings": list(WRITERS),
+            "endings": ENDINGS,
         }
 
 

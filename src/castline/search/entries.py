@@ -31,9 +31,8 @@ def entries(result: Result) -> list[Entry]:
     for second, person in zip(*(column.tolist() for column in seen_seconds(result)), strict=True):
         seen[second] += (result.people[person].name,)
     partners = _Partners(figures(result).exchanges)
-    said = remarks(result, 0, MAX_SENTENCE_SECONDS) + wordless_turns(result)
     found, filled = [], list(seen)
-    for remark in sorted(said, key=lambda remark: remark.start):
+    for remark in sentences(result):
         span = range(round(remark.start), round(remark.end)) or [int(remark.start)]
         seconds = filled[bisect_left(filled, span[0]) : bisect_right(filled, span[-1])]
         names = tuple(dict.fromkeys(name for second in seconds for name in seen[second]))
@@ -46,6 +45,12 @@ def entries(result: Result) -> list[Entry]:
         seconds = [second for _, second in run]
         found.append(Entry(seconds[0], min(seconds[-1] + 1, length), None, "", names, spoken=False))
     return found
+
+
+def sentences(result: Result) -> list[Caption]:
+    """Each sentence, and each turn that has no words, in order of start."""
+    said = remarks(result, 0, MAX_SENTENCE_SECONDS) + wordless_turns(result)
+    return sorted(said, key=lambda remark: remark.start)
 
 
 class _Partners:

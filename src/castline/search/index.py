@@ -7,20 +7,24 @@ import json
 import logging
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+
+import Stemmer
 
 from castline.analysis import load
 from castline.errors import InputError, explain
 from castline.progress import Progress, silent
 from castline.search.entries import Entry, entries
-from castline.search.terms import name_term, word_terms
+from castline.search.terms import language_of, name_term, stem_terms, word_terms
 from castline.store.layout import INDEX, MANIFEST, find_analyses
 
 log = logging.getLogger("castline")
 
-FORMAT = 1
+# Terms are deleted by giving them again, so another version of the stemmer needs another index.
+FORMAT = zlib.crc32(f"2 {Stemmer.version()}".encode()) // 2
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 WAIT_SECONDS = 600
 # An analysis's moments are numbered from its own number times this.
@@ -28,18 +32,19 @@ BLOCK = 2**24
 # The index's columns hold one term for a whole name; `kind` is "said" or "seen".
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS analyses (
-        id INTEGER PRIMARY KEY, path TEXT UNIQUE, signature TEXT, video TEXT, problem TEXT);
+        id INTEGER PRIMARY KEY, path TEXT UNIQUE, signature TEXT, video TEXT, problem TEXT,
+        language TEXT);
     CREATE TABLE IF NOT EXISTS names (
         name TEXT, analysis INTEGER, PRIMARY KEY (name, analysis)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS moments (
         id INTEGER PRIMARY KEY, start REAL, end REAL, speaker TEXT, text TEXT, seen TEXT,
         partners TEXT, spoken INTEGER);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
-        words, speaker, seen, partners, kind, content='', columnsize=0,
+        words, stems, speaker, seen, partners, kind, content='', columnsize=0,
         tokenize="unicode61 remove_diacritics 0 categories 'L* N* M* Co'");
     PRAGMA user_version = {FORMAT};
 """
-_TERMS = "rowid, words, speaker, seen, partners, kind"
+_TERMS = "rowid, words, stems, speaker, seen, partners, kind"
 
 
 @contextmanager
@@ -140,14 +145,15 @@ def _update(
 def _remove(index: sqlite3.Connection, path: str) -> tuple[int | None, set[str]]:
     """Gives the analysis's number, and the names that it had."""
     key = (os.fsencode(path),)
-    row = index.execute("SELECT id FROM analyses WHERE path = ?", key).fetchone()
+    row = index.execute("SELECT id, language FROM analyses WHERE path = ?", key).fetchone()
     if row is None:
         return None, set()
+    row, language = row[:1], row[1]
     block = row[0] * BLOCK, (row[0] + 1) * BLOCK - 1
     rows = index.execute("SELECT * FROM moments WHERE id BETWEEN ? AND ?", block).fetchall()
     index.executemany(
-        f"INSERT INTO terms (terms, {_TERMS}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
-        ((row[0], *_terms(entry_of(row[1:]))) for row in rows),
+        f"INSERT INTO terms (terms, {_TERMS}) VALUES ('delete', ?, ?, ?, ?, ?, ?, ?)",
+        ((row[0], *_terms(entry_of(row[1:]), language)) for row in rows),
     )
     names = {name for (name,) in index.execute("SELECT name FROM names WHERE analysis = ?", row)}
     index.execute("DELETE FROM moments WHERE id BETWEEN ? AND ?", block)
@@ -168,8 +174,9 @@ def _add(
         problem = os.fsencode(str(error))
     except OSError as error:  # It may be readable next time, though its signature is the same.
         problem, signature = os.fsencode(explain(error)), ""
-    row = (number, os.fsencode(path), signature, video, problem)
-    number = index.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", row).lastrowid
+    language = language_of([entry.text for entry in found if entry.text])
+    row = (number, os.fsencode(path), signature, video, problem, language)
+    number = index.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid
     assert number is not None
     numbered = list(enumerate(found, number * BLOCK))
     index.executemany("INSERT INTO names VALUES (?, ?)", ((name, number) for name in names))
@@ -178,8 +185,8 @@ def _add(
         ((n, *e[:4], json.dumps(e.seen), json.dumps(e.partners), e.spoken) for n, e in numbered),
     )
     index.executemany(
-        f"INSERT INTO terms ({_TERMS}) VALUES (?, ?, ?, ?, ?, ?)",
-        ((n, *_terms(entry)) for n, entry in numbered),
+        f"INSERT INTO terms ({_TERMS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((n, *_terms(entry, language)) for n, entry in numbered),
     )
     return names
 
@@ -189,7 +196,8 @@ def entry_of(row: tuple[float, float, str | None, str, str, str, int]) -> Entry:
     return Entry(*row[:4], tuple(json.loads(row[4])), tuple(json.loads(row[5])), bool(row[6]))
 
 
-def _terms(entry: Entry) -> tuple[str, ...]:
+def _terms(entry: Entry, language: str) -> tuple[str, ...]:
     people = ([entry.speaker or ""], entry.seen, entry.partners)
     names = (" ".join(map(name_term, column)) for column in people)
-    return word_terms(entry.text), *names, "said" if entry.spoken else "seen"
+    words = word_terms(entry.text), stem_terms(entry.text, language)
+    return *words, *names, "said" if entry.spoken else "seen"

@@ -11,7 +11,7 @@ from pathlib import Path
 from castline.errors import InputError
 from castline.progress import Progress, silent
 from castline.search.index import BLOCK, entry_of, open_index
-from castline.search.terms import folded, name_term, phrases
+from castline.search.terms import folded, name_term, word_conditions
 from castline.tables.labels import plain
 
 log = logging.getLogger("castline")
@@ -51,23 +51,32 @@ def find(
 ) -> list[Moment]:
     """The moments, in the analyses under a folder, that meet every condition.
 
-    All of `words` must be said: "in quotes" as a phrase, and `word*` with any ending. One of
-    `speaker` says them, to one of `talking_with`, while all of `on_screen` are seen. A name is
-    matched whole, or else by any of its words, in any letter case. `limit=None` gives every moment.
+    A name is matched whole, or else by any of its words, in any letter case.
+
+    Args:
+        folder: A folder with analyses anywhere under it.
+        words: All must be said. A word matches its other forms, as "movies" does "movie"; words
+            "in quotes" match exactly and in order; and `word*` takes any ending.
+        speaker: One of these people says them.
+        on_screen: All of these people are seen.
+        talking_with: One of these people speaks just before or after.
+        limit: The most moments to give; None gives them all.
+        progress: Called while the index is brought up to date.
     """
     speakers, seen, partners = map(_listed, (speaker, on_screen, talking_with))
     if len(words) > MAX_QUERY_CHARACTERS:
         raise InputError(f"The query is over {MAX_QUERY_CHARACTERS} characters. Shorten it.")
     if limit is not None and limit < 1:
         raise InputError(f"The limit is {limit}. Give 1 or more.")
-    conditions = [f"words: {phrase}" for phrase in phrases(words)]
-    if words.strip() and not conditions:
+    if words.strip() and not word_conditions(words):
         raise InputError(f"{words!r} holds no letters or digits to look for. Give a word.")
-    spoken = bool(conditions or speakers or partners)
+    spoken = bool(words.strip() or speakers or partners)
     if not (spoken or seen):
         raise InputError("There is nothing to look for. Give words, or a person.")
 
     with open_index(Path(folder), progress) as index:
+        languages = index.execute("SELECT DISTINCT language FROM analyses")
+        conditions = word_conditions(words, [language for (language,) in languages])
         known = [name for (name,) in index.execute("SELECT DISTINCT name FROM names")]
         wanted = [("speaker", speakers), ("partners", partners), *(("seen", [n]) for n in seen)]
         for column, names in wanted:
