@@ -9,9 +9,9 @@ NUMBERED = re.compile(r"speaker[ _]?\d+", re.IGNORECASE)
 
 # Roles stand for different people in different scenes.
 _ROLES = (
-    "speaker spk temp voice voices unknown unidentified man woman boy girl male female child kid "
-    "all both everyone crowd men women kids children together audience others group chorus "
-    "default sign text title caption subtitle subtitles ntp"
+    "speaker spk temp voice voices unknown unidentified unattributed man woman boy girl male "
+    "female child kid all both everyone crowd men women kids children together audience others "
+    "group chorus default sign text title caption subtitle subtitles ntp"
 )
 # Where a voice comes from, and how it speaks.
 _SOURCES = (

@@ -46,7 +46,9 @@ _BOILERPLATE = re.compile(
     r".{1,80} (started|stopped) transcription|(Transcription|Meeting) ended after \d.{0,12}"
     r"|This editable transcript was computer generated.*|Transcribed by https://otter\.ai"
 )
-_MARKDOWN = re.compile(r"^#+ |\*\*|^\*(?=\w)|\\(?=[^\w\s])")
+_MARKDOWN = re.compile(r"\\([^\w\s]|_)|^#+ |\*", re.MULTILINE)
+# castline's own documents explain their marks for doubt and overlap at the top.
+_LEGEND, _MARKS = "(?marked like this?)", re.compile(r"\(\?(?!\))|(?<!\()\?\)|(?<!:)//")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _BREAKS = {f"{_WORD}p": "\n", f"{_WORD}br": "\n", f"{_WORD}cr": "\n", f"{_WORD}tab": "\t"}
 
@@ -136,7 +138,9 @@ def name_line_passages(cues: Sequence[Cue]) -> list[Passage]:
 
 def stamped_passages(text: str, path: str | Path) -> list[Passage]:
     """Lines of text under the times at which they start. Empty if the text has no such times."""
-    lines = [_MARKDOWN.sub("", line).strip() for line in text.split("\n")]
+    if ":**" in text or "** " in text:
+        text = _MARKDOWN.sub(r"\1", text)
+    lines = [line.strip() for line in (_MARKS.sub("", text) if _LEGEND in text else text).split("\n")]
     lines = ["" if _BOILERPLATE.fullmatch(line) else line for line in lines]
     # A file has one layout: the one that fits most lines.
     stamps = max(([layout.fullmatch(line) for line in lines] for layout in _STAMPED), key=_count)
