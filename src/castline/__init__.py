@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from castline.errors import CastlineError, InputError, ModelError
     from castline.metrics.boxes import evaluate_boxes
     from castline.metrics.evaluation import evaluate
-    from castline.result import Caption, Faces, Person, Turn
+    from castline.result import Caption, Faces, Person, Turn, Word
     from castline.search.catalog.write import write_catalog
     from castline.search.query import Moment, find
     from castline.search.reel import cut_reel
@@ -32,6 +32,7 @@ __all__ = [
     "Person",
     "Settings",
     "Turn",
+    "Word",
     "analyze",
     "analyze_archive",
     "carry_names",

@@ -10,10 +10,12 @@ from unicodedata import normalize
 from xml.etree import ElementTree
 
 import av
+import docx
 import opentimelineio as otio
 import pympi
 import pytest
 import staged
+from markdown_it import MarkdownIt
 from praatio import textgrid
 from staged import AWKWARD, LEFT
 
@@ -24,10 +26,13 @@ from castline.export.formats import FORMATS, export
 from castline.export.render import render
 from castline.export.tables import inert
 from castline.words.subtitles import read_words
+from castline.words.tokens import with_even_words
 
 NAMES = [AWKWARD, "Two\n\nlines", "=1+1", "李明, {x}", "A\\Nb\\", "Bell\x07s"]
 TURNS = [(n, n + 1, name) for n, name in enumerate(NAMES)]
-TALK = staged.result(TURNS, [(*t, LEFT) for t in TURNS], [(*t, "Hi.") for t in TURNS])
+TALK = with_even_words(
+    staged.result(TURNS, [(*t, LEFT) for t in TURNS], [(*t, "Hi.") for t in TURNS])
+)
 
 
 def plain(name):
@@ -59,11 +64,18 @@ def report(path):
 NARROW = (".scc", ".stl")
 READERS = {
     **dict.fromkeys([".vtt", ".ass", ".srt"], said),
-    **dict.fromkeys([".csv", ".faces.csv"], cells),
+    **dict.fromkeys([".csv", ".faces.csv", ".words.csv"], cells),
     **dict.fromkeys([".otio", ".edl"], markers),
     ".txt": lambda path: re.findall(r"^\[[\d:]+\] (.*): Hi\.$", path.read_text("utf-8"), re.M),
     ".ttml": lambda path: [name.text for name in ElementTree.parse(path).findall(".//{*}name")],
     ".markers.edl": lambda path: re.findall(r"\|M:(.*) \|D:", path.read_text("utf-8")),
+    ".docx": lambda path: [p.runs[0].text[:-1] for p in docx.Document(path).paragraphs[2:-1]],
+    ".md": lambda path: map(
+        unescape, re.findall("<strong>(.*):<", MarkdownIt().render(path.read_text("utf-8")))
+    ),
+    ".whisperx.json": lambda path: [
+        s["speaker"] for s in json.loads(path.read_bytes())["segments"]
+    ],
     ".html": report,
     ".json": lambda path: [person["name"] for person in json.loads(path.read_bytes())["people"]],
     ".rttm": lambda path: [

@@ -3,7 +3,7 @@
 import csv
 import gc
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from xml.etree import ElementTree
 
 import docx
@@ -25,11 +25,11 @@ from castline.words.given import given_words
 from castline.words.subtitles import read_words
 
 TEXT = "=Is *it* <b>so</b>? [laughs]"
-TURNS = [(0, 2, "Zoë: #1"), (3, 5, "Bo", 0.5), (4, 5, "Zoë: #1")]
-PASSAGES = (Passage(0, 2, TEXT), Passage(3, 5, "Yes, yes."), Passage(9, 10, "THE END"))
+TURNS = [(0, 2, "Zoë: #1"), (3, 5, "Bo", 0.5), (4.5, 5, "Zoë: #1", 0.5)]
+PASSAGES = (Passage(0, 2, TEXT), Passage(3, 5, "Yes, it is so."), Passage(9, 10, "THE END"))
 LINES = [
     f"Zoë #1: [00:00:00] {TEXT}",
-    "Bo: [00:00:03] (?Yes,?) (?//yes.//?)",
+    "Bo: [00:00:03] (?Yes, it is?) (?//so.//?)",
     "Unattributed: [00:00:09] THE END",
 ]
 
@@ -65,10 +65,13 @@ def test_markdown_shows_the_same_and_text_stays_text(write):
 
 @pytest.mark.parametrize("name", ["a.docx", "a.md", "a.txt"])
 def test_a_document_can_be_given_back(write, name):
-    turns = [(0, 2, "Ada"), (3, 5, "Bo", 0.5), (4, 5, "Ada")]
+    turns = [(0, 2, "Ada"), (3, 5, "Bo", 0.5), (4.5, 5, "Ada", 0.5)]
     said = (Passage(0, 2, "See http://a.org *now*."), PASSAGES[1])
     found = read_words(write(name, said, turns)).passages
-    assert [(p.start, p.tag, p.text) for p in found] == [(0, "Ada", said[0].text), (3, "Bo", "Yes, yes.")]
+    assert [(p.start, p.tag, p.text) for p in found] == [
+        (0, "Ada", said[0].text),
+        (3, "Bo", "Yes, it is so."),
+    ]
 
 
 def test_chinese_gains_no_spaces(write):
@@ -82,9 +85,19 @@ def test_tables_and_json_hold_the_words(write):
 
     words = rows("a.words.csv")
     assert list(words[0]) == ["start", "end", "text", "person", "confidence"]
-    assert [row["text"] for row in words] == ["'=Is", "*it*", "<b>so</b>?", "Yes,", "yes.", "THE", "END"]
-    assert [row["person"] for row in words[2:6]] == ["Zoë: #1", "Bo", "Bo", ""]
-    assert [row["text"] for row in rows("a.csv")] == [f"'{TEXT}", "Yes, yes.", ""]
+    assert [row["text"] for row in words] == [
+        "'=Is",
+        "*it*",
+        "<b>so</b>?",
+        "Yes,",
+        "it",
+        "is",
+        "so.",
+        "THE",
+        "END",
+    ]
+    assert [row["person"] for row in words[2:8]] == ["Zoë: #1", *["Bo"] * 4, ""]
+    assert [row["text"] for row in rows("a.csv")] == [f"'{TEXT}", "Yes, it is so.", ""]
     word = json.loads(write("a.json").read_bytes())["words"][4]
     assert (word["text"], word["person"], word["caption"]) == ("Yes,", "Bo", 1)
 

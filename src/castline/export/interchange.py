@@ -1,6 +1,7 @@
 """A result in the shapes that other Python libraries use: pandas, pyannote and whisperX."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO, get_args
 
 import numpy as np
@@ -58,12 +59,12 @@ def to_pandas(result: Result, table: Table) -> "DataFrame":
     raise InputError(f"No table is called {table}. Give one of {', '.join(get_args(Table))}.")
 
 
-def to_pyannote(result: Result, uri: str) -> "Annotation":
+def to_pyannote(result: Result) -> "Annotation":
     try:
         from pyannote.core import Annotation, Segment
     except ModuleNotFoundError as error:
         raise MissingExtraError("A pyannote Annotation", "notebook") from error
-    annotation = Annotation(uri, "speaker")
+    annotation = Annotation(Path(result.source.path).stem, "speaker")
     for track, turn in enumerate(result.turns):
         annotation[Segment(turn.start, turn.end), track] = turn.person.name
     return annotation

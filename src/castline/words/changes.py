@@ -33,7 +33,7 @@ def is_backchannel(word: Word) -> bool:
 
 def change_chances(said: Sequence[Utterance], transcribed: bool) -> Iterator[float]:
     """For each spoken word, the chance that its speaker is not that of the word before."""
-    last, since_punctuation = None, 0
+    last, since_punctuation, opened = None, 0, True
     for utterance in said:
         for n, word in enumerate(word for word in utterance.words if word.spoken):
             if n == 0 and not utterance.opens:
@@ -41,22 +41,27 @@ def change_chances(said: Sequence[Utterance], transcribed: bool) -> Iterator[flo
             elif last is None or (n == 0 and not transcribed):
                 yield AT_SENTENCE
             else:
-                yield _inside(last, word, transcribed, since_punctuation > UNPUNCTUATED_WORDS)
+                chance = _by_text(last, word, opened, transcribed)
+                chance = max(chance, UNPUNCTUATED * (since_punctuation > UNPUNCTUATED_WORDS))
+                yield _inside(chance, word.start - last.end, transcribed)
+            opened = last is None or last.ends_sentence
             last, since_punctuation = word, 0 if _is_punctuated(word) else since_punctuation + 1
 
 
-def _inside(last: Word, word: Word, transcribed: bool, unpunctuated: bool) -> float:
-    """The chance between two words that the transcript has in one passage."""
-    chance = max(_by_text(last, word, transcribed), UNPUNCTUATED * unpunctuated)
+def _inside(chance: float, pause: float, transcribed: bool) -> float:
+    """The chance between two words of one passage, given the text's own."""
     if not transcribed and chance == IN_PHRASE:
         return IN_SUBTITLED_PHRASE
-    chance *= PAUSE_ODDS ** min(max(word.start - last.end, 0) / PAUSE_SECONDS, 1)
+    chance *= PAUSE_ODDS ** min(max(pause, 0) / PAUSE_SECONDS, 1)
     return min(chance, AT_SENTENCE) * (1 if transcribed else UNMARKED_ODDS)
 
 
-def _by_text(last: Word, word: Word, transcribed: bool) -> float:
+def _by_text(last: Word, word: Word, opened: bool, transcribed: bool) -> float:
+    """`opened` says that the last word was the first of its sentence."""
     if last.ends_sentence:
         return AT_SENTENCE
+    if opened and not word.text[0].isupper():
+        return IN_PHRASE
     if _is_punctuated(last) and (is_backchannel(last) or is_backchannel(word)):
         return AT_BACKCHANNEL
     capital = word.text[0].isupper() and not last.text[0].isupper() and not _I.match(word.text)

@@ -140,7 +140,9 @@ def stamped_passages(text: str, path: str | Path) -> list[Passage]:
     """Lines of text under the times at which they start. Empty if the text has no such times."""
     if ":**" in text or "** " in text:
         text = _MARKDOWN.sub(r"\1", text)
-    lines = [line.strip() for line in (_MARKS.sub("", text) if _LEGEND in text else text).split("\n")]
+    lines = [
+        line.strip() for line in (_MARKS.sub("", text) if _LEGEND in text else text).split("\n")
+    ]
     lines = ["" if _BOILERPLATE.fullmatch(line) else line for line in lines]
     # A file has one layout: the one that fits most lines.
     stamps = max(([layout.fullmatch(line) for line in lines] for layout in _STAMPED), key=_count)

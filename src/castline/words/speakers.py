@@ -22,8 +22,10 @@ MISSED = 0.02
 UNHEARD, UNHEARD_LYRICS = 0.025, 0.5
 # A word of this many seconds counts as one observation.
 OBSERVATION_SECONDS = 0.3
+# Words that were timed inside their caption err together, so each counts for this much.
+ESTIMATED_WEIGHT = 0.6
 # A turn's words share one mistake, so each gets only this power of the odds against the turn.
-DOUBT_POWER = 0.6
+DOUBT_POWER = 0.75
 # However doubtful a turn is, its person is still the likeliest.
 LEAST_SURE = 0.7
 # A "yeah" is this much likelier to come from a turn this short, inside another's turn.
@@ -95,7 +97,13 @@ def with_speakers(
 
 def _observe(utterance: Utterance, heard: Heard, tagged: Person | None) -> list[Observation]:
     sung = any("\u266a" in word.text or "\u266b" in word.text for word in utterance.words)
-    seen = [_observation(word, heard, sung) for word in utterance.words if word.spoken]
+    weight = 1.0 if utterance.passage.word_times else ESTIMATED_WEIGHT
+    spoken = [word for word in utterance.words if word.spoken]
+    seen = []
+    for n, word in enumerate(spoken):
+        # The "yeah" that opens a longer sentence is no interjection.
+        opens = (n == 0 or spoken[n - 1].ends_sentence) and not word.ends_sentence
+        seen.append(_observation(word, heard, weight, sung, is_backchannel(word) and not opens))
     # A label outranks the turns, and the user outranks the label.
     if tagged and 2 * sum(each.by_hand is not None for each in seen) <= len(seen):
         for each in seen:
@@ -104,7 +112,9 @@ def _observe(utterance: Utterance, heard: Heard, tagged: Person | None) -> list[
     return seen
 
 
-def _observation(word: Word, heard: Heard, sung: bool) -> Observation:
+def _observation(
+    word: Word, heard: Heard, weight: float, sung: bool, thrown_in: bool
+) -> Observation:
     seconds, middle = word.end - word.start, word.middle
     error = math.hypot(TIME_ERROR, min(seconds, 1.0) / 6)
     near = [
@@ -120,13 +130,13 @@ def _observation(word: Word, heard: Heard, sung: bool) -> Observation:
     for share, turn in near:
         nested = any(other.start < turn.start and turn.end < other.end for _, other in near)
         odds = 1.0
-        if nested and turn.duration <= BACKCHANNEL_SECONDS and is_backchannel(word):
+        if thrown_in and nested and turn.duration <= BACKCHANNEL_SECONDS:
             odds = BACKCHANNEL_ODDS
         sure = max(turn.confidence, LEAST_SURE)
         doubt = share * ((1 - sure) / sure) ** DOUBT_POWER
         own[turn.person] = own.get(turn.person, 0.0) + odds * share - doubt
         otherwise += doubt
-    power = min(max(seconds / OBSERVATION_SECONDS, 0.5), 1.5)
+    power = weight * min(max(seconds / OBSERVATION_SECONDS, 0.5), 1.5)
     likelihoods: Chances = {person: (otherwise + more) ** power for person, more in own.items()}
     likelihoods[None] = (UNHEARD_LYRICS if sung else UNHEARD) ** power
     seen = Observation(word, likelihoods, otherwise**power, near)
