@@ -45,6 +45,7 @@ def test_lines_under_one_time_find_their_own_speech():
     ("text", "expected"),
     [
         ("Well, it's 3.5%.", ["Well,", "it's", "3.5%."]),
+        ("Dr.\xa0King", ["Dr.", "King"]),
         ("Vraiment ? Oui", ["Vraiment ?", "Oui"]),
         ("你好。「我用Mac」", ["你", "好。", "「我", "用", "Mac」"]),
         ("コーヒーです", ["コーヒー", "で", "す"]),

@@ -60,12 +60,12 @@ def _by_text(last: Word, word: Word, opened: bool, transcribed: bool) -> float:
     """`opened` says that the last word was the first of its sentence."""
     if last.ends_sentence:
         return AT_SENTENCE
-    if opened and not word.text[0].isupper():
+    capital = word.text[0].isupper() and not _I.match(word.text)
+    if opened and not capital:
         return IN_PHRASE
     if _is_punctuated(last) and (is_backchannel(last) or is_backchannel(word)):
         return AT_BACKCHANNEL
-    capital = word.text[0].isupper() and not last.text[0].isupper() and not _I.match(word.text)
-    if capital and transcribed:
+    if capital and transcribed and not last.text[0].isupper():
         return AT_CAPITAL
     if ends_clause(last.text) or is_backchannel(word) or is_backchannel(last):
         return AT_CLAUSE

@@ -69,6 +69,8 @@ def by_language(
     Whisper drops or translates the lesser language of a window. So a window at a change of
     language, or one that seems to hold two, is halved until the change is found.
     """
+    if not windows:
+        return []
     chances = dict(zip(windows, map(_with_prior, detect(windows)), strict=True))
     pieces, torn = list(windows), {w for w in windows if _second(chances[w]) >= RIVAL}
     counted: set[Window] = set()

@@ -138,6 +138,7 @@ def name_line_passages(cues: Sequence[Cue]) -> list[Passage]:
 
 def stamped_passages(text: str, path: str | Path) -> list[Passage]:
     """Lines of text under the times at which they start. Empty if the text has no such times."""
+    text = text.replace("\xa0", " ")
     if ":**" in text or "** " in text:
         text = _MARKDOWN.sub(r"\1", text)
     lines = [
@@ -168,6 +169,7 @@ def stamped_passages(text: str, path: str | Path) -> list[Passage]:
         lengths = [sum(map(spoken_length, line.split(": ", 1)[-1].split())) for line in said]
         usual = sum(lengths) / LETTERS_A_SECOND
         end = start + MAX_STRETCH * usual + MAX_STRETCH_SECONDS
+        end = max(end, following) if len(said) > 1 else end
         # People talk over each other, so the next start need not be this one's end.
         end = min(end, max(following, start + usual / MAX_STRETCH)) if following else end
         for n, span in enumerate(pairwise(even_edges(lengths, start, end))):

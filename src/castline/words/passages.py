@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
@@ -23,6 +23,11 @@ class TimedWord(NamedTuple):
     start: float
     end: float
     probability: float = 1.0
+
+
+def are_probable(words: Sequence[TimedWord]) -> bool:
+    """Whether the recogniser gave these words better than even chances, on average."""
+    return 2 * sum(word.probability for word in words) > len(words)
 
 
 def tidy(text: str) -> str:

@@ -15,7 +15,7 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 
 from castline.columns import Array
 from castline.words.languages import Chances, Language
-from castline.words.passages import TimedWord
+from castline.words.passages import TimedWord, are_probable
 from castline.words.windows import Window
 
 # Two beams cost a tenth more than one, and five nearly twice as much for no fewer errors.
@@ -25,13 +25,10 @@ WORKERS = 2
 # Whisper's context holds 448 tokens, of which the prompt may take half.
 MAX_TOKENS, MAX_VOCABULARY_TOKENS = 448, 180
 # Text that compresses this well is Whisper repeating itself. Such a window is heard again in
-# halves, down to this many seconds.
-MAX_COMPRESSION, MIN_HALVED_SECONDS = 2.4, 6.0
-# Whisper sometimes skips a sentence. This many seconds of speech with no word are heard again.
-MAX_SKIPPED_SECONDS = 4.0
-# Words are taken for made up if their mean probability is under this, where Whisper also doubts
-# that there is speech, or on such a second hearing.
-MIN_PROBABILITY, NO_SPEECH = 0.5, 0.6
+# halves, down to this many seconds, and is then kept only if anyone could say it so fast.
+MAX_COMPRESSION, MIN_HALVED_SECONDS, MAX_WORDS_A_SECOND = 2.4, 6.0, 6
+# Improbable words are taken for made up where Whisper gives silence this chance.
+NO_SPEECH = 0.6
 
 Row = TypeVar("Row")
 
@@ -65,26 +62,16 @@ class Recogniser:
     def transcribe(self, windows: Sequence[Window], language: Language) -> list[list[TimedWord]]:
         """Each window's words, with their times in the recording."""
         heard = self._batched(lambda batch: self._decode(batch, language), windows)
-        return [self._mended(*pair, language) for pair in zip(windows, heard, strict=True)]
+        return [self._unlooped(*pair, language) for pair in zip(windows, heard, strict=True)]
 
-    def _mended(
+    def _unlooped(
         self, window: Window, words: list[TimedWord], language: Language
     ) -> list[TimedWord]:
-        if get_compression_ratio("".join(word.text for word in words)) > MAX_COMPRESSION:
-            if window.seconds > MIN_HALVED_SECONDS:
-                return [
-                    word for half in self.transcribe(window.halves(), language) for word in half
-                ]
-            return words if _probability(words) > 0.5 and len(words) < 6 * window.seconds else []
-        # A word's start runs back through whatever was skipped before it, so only its end counts.
-        firsts = [window.start, *(word.end for word in words)]
-        lasts = [*(max(word.start, word.end - 0.6) for word in words), window.end]
-        gaps = [window.part(a, b) for a, b in zip(firsts, lasts, strict=True) if b - a > 1]
-        skipped = [gap for gap in gaps if words and gap.seconds > MAX_SKIPPED_SECONDS]
-        for more in self._batched(lambda batch: self._decode(batch, language), skipped):
-            if _probability(more) >= MIN_PROBABILITY:
-                words = sorted(words + more, key=lambda word: word.end)
-        return words
+        if get_compression_ratio("".join(word.text for word in words)) <= MAX_COMPRESSION:
+            return words
+        if window.seconds > MIN_HALVED_SECONDS:
+            return [word for half in self.transcribe(window.halves(), language) for word in half]
+        return words if len(words) < MAX_WORDS_A_SECOND * window.seconds else []
 
     def _batched(
         self, work: Callable[[Sequence[Window]], list[Row]], windows: Sequence[Window]
@@ -125,9 +112,7 @@ class Recogniser:
         aligned = whisper.find_alignment(tokenizer, tokens, encoded, frames)
         heard = list(map(_timed_words, windows, aligned))
         return [
-            []
-            if result.no_speech_prob > NO_SPEECH and _probability(words) < MIN_PROBABILITY
-            else words
+            [] if result.no_speech_prob > NO_SPEECH and not are_probable(words) else words
             for result, words in zip(results, heard, strict=True)
         ]
 
@@ -143,7 +128,3 @@ def _timed_words(window: Window, pieces: Sequence[dict[str, Any]]) -> list[Timed
             start, end = window.in_recording(max(piece["start"], piece["end"] - 2), piece["end"])
             words.append(TimedWord(text, start, end, round(float(piece["probability"]), 2)))
     return words
-
-
-def _probability(words: Sequence[TimedWord]) -> float:
-    return sum(word.probability for word in words) / max(len(words), 1)

@@ -25,7 +25,7 @@ def unrolled(cues: Sequence[Cue], webvtt: bool) -> list[Cue] | None:
         rows = [
             (row, text) for row in marked.split("\n") if (text := plain_text(row, webvtt=webvtt))
         ]
-        texts = [text for _, text in rows]
+        texts = [" ".join(text.split()) for _, text in rows]
         count, grown = _repeated(shown[-MAX_ROWS:], texts)
         if count == len(rows) and not grown and start - reached > MAX_GAP_SECONDS:
             count = 0

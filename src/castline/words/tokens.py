@@ -29,7 +29,7 @@ _UNSPACED = re.compile(
     rf"|(?<=[\u0e01-\u0e3f\u0e45-\u0ebf\u0ec6-\u0eff])(?![\u0e30\u0eb0])(?=[{_THAI}])"
 )
 # French sets a space before some marks, which still belong to the word.
-_RUN = re.compile(r"([ \t\n]*+)((?:\u00ab )?[^ \t\n]++(?: [!?:;\u00bb]++(?![^ \n]))*+)")
+_RUN = re.compile(r"(\s*+)((?:\u00ab[^\S\n])?\S++(?:[^\S\n][!?:;\u00bb]++(?!\S))*+)")
 _SOUND = re.compile(r"\[[^\[\]]*+\]|\([^()]*+\)")
 # Signs that are read out count as letters, as do the blots over a forgotten name.
 _ALPHANUMERIC = re.compile(r"[^\W_]|[%&+=$\u20ac\u00a3\u2588]")
@@ -52,7 +52,7 @@ def tokens(text: str) -> Iterator[Token]:
     for run in _RUN.finditer(text):
         first = run.start(2)
         # A text starts on a new line, which flows into the one before as its script wants.
-        space = "\n" if "\n" in run[1] or not run.start() else " "
+        space = "\n" if "\n" in run[1] or not run.start() else run[1][0].replace("\t", " ")
         for piece in [run[2]] if run[2].isascii() else filter(None, _UNSPACED.split(run[2])):
             spoken = bool(_ALPHANUMERIC.search(outside, first, first + len(piece)))
             yield Token(first, piece, space, spoken)

@@ -11,7 +11,7 @@ from castline.media.sound import SAMPLE_RATE
 WINDOW_SECONDS = 30
 # Sound is read a stretch at a time, so that memory stays flat, and cut at the quietest half
 # second of the stretch's last tenth.
-STRETCH_SECONDS, QUIET_SECONDS = 600, 0.5
+STRETCH_SECONDS, QUIET_SECONDS = 450, 0.5
 
 
 @dataclass(frozen=True, eq=False)
