@@ -9,7 +9,8 @@ TALK holds recordings with their NAME.words.csv (text and person), and HEADS a f
 each person. Analyses and transcripts are kept in WORK and reused. Figures are percentages.
 
 misquoted   of the rightly heard words, those given to another person or to nobody
-by_overlap  the same by whisperX's rule, the turn that overlaps a word most, on the same turns
+rule        the same by whisperX's rule, the turn that overlaps a word most, on Whisper's times
+trimmed     the same by that rule on castline's word times, which leave out the pauses
 unmarked    of the rightly heard words, those misquoted and not marked as doubtful
 doubtful    of the rightly heard words, those marked as doubtful
 """
@@ -27,6 +28,7 @@ from collections import Counter
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -39,6 +41,7 @@ from castline.media.sound import SAMPLE_RATE
 from castline.words.retiming import FILM, retimed
 from castline.words.subtitles import read_words
 from castline.words.timing import Speech
+from castline.words.utterances import utterances
 
 PEER = """
 import sys
@@ -68,21 +71,30 @@ def wrong(truth: np.ndarray, given: np.ndarray) -> np.ndarray:
     return np.array([paired.get(name) for name in truth]) != given
 
 
-def tally(result, texts, people) -> dict[str, int]:
-    matcher = SequenceMatcher(None, plain(texts), plain(w.text for w in result.words), False)
+def tally(analysis, truth: pd.DataFrame) -> dict[str, int]:
+    """Where the truth has a `time` for each word, the same word at another time is no match."""
+    words, turns = analysis.words, analysis.turns
+    with patch("castline.words.timing.MAX_STRETCH", np.inf):
+        said = utterances(analysis.given_words, (), Speech.unknown())
+    untrimmed = [word for utterance in said for word in utterance.words]
+    matcher = SequenceMatcher(None, plain(truth["text"]), plain(w.text for w in words), False)
     pairs = [
-        (people[a + n], result.words[b + n])
+        (truth["person"][a + n], b + n)
         for a, b, size in matcher.get_matching_blocks()
         for n in range(size)
-        if people[a + n] != "unscored"
+        if truth["person"][a + n] != "unscored"
+        and ("time" not in truth or abs(float(truth["time"][a + n]) - words[b + n].end) < 0.5)
     ]
-    truth, words = np.array([name for name, _ in pairs]), [word for _, word in pairs]
-    missed = wrong(truth, np.array([word.person.name if word.person else "" for word in words]))
-    doubtful = np.array([word.doubtful or not word.person for word in words])
+    people, rows = np.array([name for name, _ in pairs]), [row for _, row in pairs]
+    missed = wrong(
+        people, np.array([words[n].person.name if words[n].person else "" for n in rows])
+    )
+    doubtful = np.array([words[n].doubtful or not words[n].person for n in rows])
     return {
-        "words": len(words),
+        "words": len(rows),
         "misquoted": missed.sum(),
-        "by_overlap": wrong(truth, np.array([by_overlap(w, result.turns) for w in words])).sum(),
+        "rule": wrong(people, np.array([by_overlap(untrimmed[n], turns) for n in rows])).sum(),
+        "trimmed": wrong(people, np.array([by_overlap(words[n], turns) for n in rows])).sum(),
         "unmarked": (missed & ~doubtful).sum(),
         "doubtful": doubtful.sum(),
     }
@@ -92,60 +104,60 @@ def shares(counts: pd.DataFrame) -> pd.DataFrame:
     return 100 * counts.drop(columns="words").div(counts["words"], axis=0)
 
 
+def read_truth(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
 def recordings(folder: Path) -> dict[Path, pd.DataFrame]:
-    return {
-        path.with_name(path.name.replace(".words.csv", ".flac")): pd.read_csv(
-            path, dtype=str, keep_default_na=False
-        )
-        for path in sorted(folder.glob("*.words.csv"))
-    }
+    paths = sorted(folder.glob("*.words.csv"))
+    return {path.with_suffix("").with_suffix(".flac"): read_truth(path) for path in paths}
 
 
 def talk(folder: Path, work: Path, **options) -> None:
     rows = {}
     for path, truth in recordings(folder).items():
         analysis = castline.analyze(path, transcribe="base", output=work / path.stem, **options)
-        rows[path.stem] = tally(analysis.result, truth["text"], truth["person"])
+        rows[path.stem] = tally(analysis, truth)
     counts = pd.DataFrame(rows).T
     table = shares(counts)
     table.loc["mean of kinds"] = shares(counts.groupby(lambda n: n.split("-")[0]).sum()).mean()
     print(table.round(1))
 
 
+def compose(people: list[Path], path: Path, rng, **options) -> pd.DataFrame:
+    """A panel, and its true words: those that Whisper hears in each person's own clean sound."""
+    talkers, said = [panels.talker(person) for person in people], []
+    turns = panels.plan(talkers, copy.deepcopy(rng))
+    panels.compose(talkers, path, rng)
+    for seat, talker in enumerate(talkers):
+        own = (
+            np.reshape([turn[1:] for turn in turns if turn[0] == seat], (-1, 3)) / TICKS_PER_SECOND
+        )
+        seconds = own[:, 1:].sum(axis=1).max(initial=0) + 1
+        sound = talker.sound.ravel()[: round(seconds * SAMPLE_RATE)]
+        words = castline.analyze(sound, sample_rate=SAMPLE_RATE, **options).words
+        said += [
+            (start, start + word.end - first, word.text, talker.name)
+            for start, first, length in own
+            for word in words
+            if first <= word.middle < first + length
+        ]
+    return pd.DataFrame(sorted(said), columns=["turn", "time", "text", "person"])
+
+
 def composed(heads: Path, work: Path, count: int, seed: int, **options) -> None:
-    """The true words are those that Whisper hears in each person's own clean sound."""
     rng, rows = np.random.default_rng(seed), {}
     options |= {"transcribe": "base", "language": "en"}
+    work.mkdir(exist_ok=True)
     for n in range(count):
-        pool = sorted(heads.glob("mf"[n % 2] + "*"))
-        names, own = rng.choice(len(pool), 4, replace=False), np.random.default_rng([seed, n])
+        people = list(rng.choice(sorted(heads.glob("mf"[n % 2] + "*")), 4, replace=False))
         path = work / f"panel-{seed}-{n}.mp4"
-        if not (truths := path.with_suffix(".words.csv")).exists():
-            talkers, said = [panels.talker(pool[name]) for name in names], []
-            turns = panels.plan(talkers, copy.deepcopy(own))
-            panels.compose(talkers, path, own)
-            for seat, talker in enumerate(talkers):
-                mine = [turn[1:] for turn in turns if turn[0] == seat]
-                sound = talker.sound[: mine[-1][1] + mine[-1][2] + 25 if mine else 25].ravel()
-                with tempfile.TemporaryDirectory() as scratch:
-                    alone = castline.analyze(
-                        sound, sample_rate=SAMPLE_RATE, output=scratch, **options
-                    )
-                said += [
-                    (start, word.text, talker.name)
-                    for start, first, ticks in mine
-                    for word in alone.words
-                    if first <= word.middle * TICKS_PER_SECOND < first + ticks
-                ]
-            table = pd.DataFrame(said, columns=["turn", "text", "person"])
-            table.sort_values("turn", kind="stable").to_csv(truths, index=False)
-        truth = pd.read_csv(truths, dtype=str, keep_default_na=False)
-        rows[path.stem] = tally(
-            castline.analyze(path, **options).result, truth["text"], truth["person"]
-        )
+        if not (truth := path.with_suffix(".words.csv")).exists():
+            compose(people, path, np.random.default_rng([seed, n]), **options).to_csv(truth)
+        rows[path.stem] = tally(castline.analyze(path, **options), read_truth(truth))
     counts = pd.DataFrame(rows).T
     counts.loc["all"] = counts.sum()
-    print(shares(counts).round(1))
+    print(shares(counts).round(1).assign(words=counts["words"]))
 
 
 def retime(analysis: Path, subtitles: Path, other: Path | None) -> None:

@@ -8,11 +8,11 @@ from castline.words.tokens import bare, ends_clause
 from castline.words.utterances import Utterance
 
 # The chance of a new speaker: after a dash, after a sentence, and beside a "yeah" in commas.
-AT_DASH, AT_SENTENCE, AT_BACKCHANNEL = 0.9, 0.4, 0.2
+AT_DASH, AT_SENTENCE, AT_BACKCHANNEL = 0.9, 0.48, 0.2
 # Where Whisper left out the full stop but wrote a capital, after a clause, and anywhere else.
 AT_CAPITAL, AT_CLAUSE, IN_PHRASE = 0.1, 0.04, 0.004
 # A pause multiplies the odds by up to this, which it reaches at this many seconds.
-PAUSE_ODDS, PAUSE_SECONDS = 30.0, 0.8
+PAUSE_ODDS, PAUSE_SECONDS = 30.0, 1.4
 # A subtitler marks a second speaker, so a change inside an unmarked caption is this much rarer,
 # and one inside a phrase is as good as unknown.
 UNMARKED_ODDS, IN_SUBTITLED_PHRASE = 0.02, 1e-15

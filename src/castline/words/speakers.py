@@ -16,16 +16,16 @@ from castline.words.utterances import Utterance
 
 # The scale of the error in a word's time, in seconds. Turns are sought within `REACH` times that.
 TIME_ERROR, REACH = 0.08, 8.0
+# A recogniser's times run this many seconds ahead of the turns'.
+LEAD_SECONDS = 0.06
 # The likelihood of a word where its speaker has no turn, against 1 in the middle of their turn.
 MISSED = 0.02
 # The same for a word that is nobody's. Lyrics need a real turn to be given to anyone.
 UNHEARD, UNHEARD_LYRICS = 0.025, 0.5
 # A word of this many seconds counts as one observation.
-OBSERVATION_SECONDS = 0.3
+OBSERVATION_SECONDS = 0.2
 # Words that were timed inside their caption err together, so each counts for this much.
-ESTIMATED_WEIGHT = 0.6
-# A turn's words share one mistake, so each gets only this power of the odds against the turn.
-DOUBT_POWER = 0.75
+ESTIMATED_WEIGHT = 0.5
 # However doubtful a turn is, its person is still the likeliest.
 LEAST_SURE = 0.7
 # A "yeah" is this much likelier to come from a turn this short, inside another's turn.
@@ -97,13 +97,13 @@ def with_speakers(
 
 def _observe(utterance: Utterance, heard: Heard, tagged: Person | None) -> list[Observation]:
     sung = any("\u266a" in word.text or "\u266b" in word.text for word in utterance.words)
-    weight = 1.0 if utterance.passage.word_times else ESTIMATED_WEIGHT
+    timed = bool(utterance.passage.word_times)
     spoken = [word for word in utterance.words if word.spoken]
     seen = []
     for n, word in enumerate(spoken):
         # The "yeah" that opens a longer sentence is no interjection.
         opens = (n == 0 or spoken[n - 1].ends_sentence) and not word.ends_sentence
-        seen.append(_observation(word, heard, weight, sung, is_backchannel(word) and not opens))
+        seen.append(_observation(word, heard, timed, sung, is_backchannel(word) and not opens))
     # A label outranks the turns, and the user outranks the label.
     if tagged and 2 * sum(each.by_hand is not None for each in seen) <= len(seen):
         for each in seen:
@@ -112,10 +112,8 @@ def _observe(utterance: Utterance, heard: Heard, tagged: Person | None) -> list[
     return seen
 
 
-def _observation(
-    word: Word, heard: Heard, weight: float, sung: bool, thrown_in: bool
-) -> Observation:
-    seconds, middle = word.end - word.start, word.middle
+def _observation(word: Word, heard: Heard, timed: bool, sung: bool, thrown_in: bool) -> Observation:
+    seconds, middle = word.end - word.start, word.middle + LEAD_SECONDS * timed
     error = math.hypot(TIME_ERROR, min(seconds, 1.0) / 6)
     near = [
         (
@@ -133,16 +131,16 @@ def _observation(
         if thrown_in and nested and turn.duration <= BACKCHANNEL_SECONDS:
             odds = BACKCHANNEL_ODDS
         sure = max(turn.confidence, LEAST_SURE)
-        doubt = share * ((1 - sure) / sure) ** DOUBT_POWER
+        doubt = share * (1 - sure) / sure
         own[turn.person] = own.get(turn.person, 0.0) + odds * share - doubt
         otherwise += doubt
-    power = weight * min(max(seconds / OBSERVATION_SECONDS, 0.5), 1.5)
+    power = min(max(seconds / OBSERVATION_SECONDS, 0.5), 1.5) * (1 if timed else ESTIMATED_WEIGHT)
     likelihoods: Chances = {person: (otherwise + more) ** power for person, more in own.items()}
     likelihoods[None] = (UNHEARD_LYRICS if sung else UNHEARD) ** power
     seen = Observation(word, likelihoods, otherwise**power, near)
     inside = [turn for _, turn in near if turn.start <= middle <= turn.end]
     if len(inside) == 1 and BY_HAND in (turn := inside[0]).cues:
-        margin = min(middle - turn.start, turn.end - middle)
+        margin = min(word.middle - turn.start, turn.end - word.middle)
         if margin >= min(SETTLED_MARGIN, turn.duration / 4):
             seen.settle(turn.person, 1.0)
     return seen
