@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from castline.errors import CastlineError, InputError, ModelError
     from castline.metrics.boxes import evaluate_boxes
     from castline.metrics.evaluation import evaluate
-    from castline.result import Caption, Faces, Person, Turn, Word
+    from castline.names.transcript import find_names
+    from castline.result import Caption, Faces, FoundName, Person, Turn, Word
     from castline.search.catalog.write import write_catalog
     from castline.search.query import Moment, find
     from castline.search.reel import cut_reel
@@ -26,6 +27,7 @@ __all__ = [
     "CastlineError",
     "Event",
     "Faces",
+    "FoundName",
     "InputError",
     "ModelError",
     "Moment",
@@ -40,6 +42,7 @@ __all__ = [
     "evaluate",
     "evaluate_boxes",
     "find",
+    "find_names",
     "forget_person",
     "live",
     "load",
@@ -55,6 +58,7 @@ _HOMES = (
     "analysis",
     "metrics.evaluation",
     "metrics.boxes",
+    "names.transcript",
     "search.query",
     "search.catalog.write",
     "search.reel",

@@ -12,7 +12,7 @@ from castline.errors import InputError
 from castline.export import Placement
 from castline.export.captions.rules import Overrides, Rules, choose_rules
 from castline.progress import Progress, silent
-from castline.result import Caption, Faces, Person, Result, Turn
+from castline.result import Caption, Faces, FoundName, Person, Result, Turn
 from castline.store.folder import Folder
 from castline.store.layout import moved_with
 from castline.store.outputs import OverwriteError, check_output
@@ -50,6 +50,11 @@ class Analysis(Correctable):
     @property
     def captions(self) -> tuple[Caption, ...]:
         return self.result.captions
+
+    @property
+    def names(self) -> tuple[FoundName, ...]:
+        """The names that the recording shows or says. `rename` accepts one that is only offered."""
+        return self.result.names
 
     def queue(self) -> "list[Doubt]":
         """The turns most worth checking, best first, each with the reason."""

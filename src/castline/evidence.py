@@ -105,6 +105,39 @@ class Activity(Columns):
     """The samples' root mean square; full scale is 1."""
 
 
+Box = tuple[float, float, float, float]
+"""x1, y1, x2, y2 as fractions of the picture."""
+
+
+@dataclass(frozen=True)
+class ScreenText:
+    """One line of text that stayed in one place, between two times in seconds."""
+
+    start: float
+    end: float
+    text: str
+    """Empty where it held the name of someone who has been forgotten."""
+    box: Box
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """The coloured border that a call draws around the speaker's tile."""
+
+    start: float
+    end: float
+    box: Box
+
+
+@dataclass(frozen=True)
+class Overlays:
+    """What is written or drawn over the picture, in order of start."""
+
+    text: tuple[ScreenText, ...] = ()
+    highlights: tuple[Highlight, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Directions(Columns):
     """Where the sound came from, as a microphone array found it."""
@@ -159,6 +192,7 @@ class Evidence:
     """The sum of outer products of face embeddings about their own track's mean."""
     notes: tuple[str, ...] = ()
     """What was wrong with the file."""
+    overlays: Overlays = Overlays()
     weights: dict[str, str] = field(default_factory=dict)
     """The hash of the model that had each role."""
     directions: Directions = field(default_factory=Directions.none)

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from castline.columns import Array, Columns
-from castline.evidence import TICKS_PER_SECOND, Source
+from castline.evidence import TICKS_PER_SECOND, Box, ScreenText, Source
 
 DOUBTFUL = 0.7
 """The confidence under which a word's speaker is marked as doubtful."""
@@ -22,6 +22,8 @@ LEADING_SEATS = 8
 
 BY_HAND = "correction"
 """The cue of a turn that the user set."""
+OVERLAYS, MENTIONS = "overlays", "mentions"
+"""The cues of names that are read on screen, and of names that are said."""
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,36 @@ class Words:
     """What a user should know of them, such as that they were moved in time."""
 
 
+@dataclass(frozen=True)
+class NameEvidence:
+    """One place in the recording that shows or says a name."""
+
+    cue: str
+    """Either "overlays", for text on screen, or "mentions", for the words."""
+    start: float
+    end: float
+    text: str
+    """The text as it was read, or the sentence that was said."""
+    box: Box | None = None
+    """Where the text is: x1, y1, x2, y2 as fractions of the picture."""
+
+
+@dataclass(frozen=True)
+class FoundName:
+    """A name that the recording itself gives to a person."""
+
+    person: str
+    """What the person is called now. Empty for someone who is shown but never heard."""
+    name: str
+    confidence: float
+    applied: bool
+    """Whether the person bears the name. If not, it is an offer, which a rename accepts."""
+    role: str = ""
+    """A title, a job or an organisation that came with the name."""
+    evidence: tuple[NameEvidence, ...] = ()
+    """The strongest first."""
+
+
 @dataclass(frozen=True, eq=False)
 class Faces(Columns):
     """One row for each face at each tick (25 a second), in order of tick."""
@@ -195,6 +227,10 @@ class Result:
     """Whether the captions were cut from a transcript, and are not a subtitle file's own."""
     seats: tuple[tuple[str, int], ...] = ()
     """The seats that people keep through corrections, by name. Read them with `seating`."""
+    names: tuple[FoundName, ...] = ()
+    """The names that the recording shows or says, with each person's likeliest first."""
+    screen_text: tuple[ScreenText, ...] = ()
+    """Every line that was read on screen, in order of start."""
 
     def seating(self) -> list[int]:
         """Each person's seat, counted from 0. It gives them their colour, and their digit."""

@@ -23,6 +23,8 @@ CUES = (
     "flow",
     "direction",
     "subtitles",
+    "overlays",
+    "mentions",
 )
 
 

@@ -19,7 +19,7 @@ from castline.store.records import load_document, save_document
 log = logging.getLogger("castline")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Appearance(Speaker):
     """A person in one video."""
 

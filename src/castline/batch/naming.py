@@ -1,4 +1,4 @@
-"""Carrying the names that the user gave along an archive's links."""
+"""Carrying the names that the user gave, or a recording did, along an archive's links."""
 
 import logging
 from collections import defaultdict
@@ -18,6 +18,7 @@ from castline.batch.links import (
 )
 from castline.batch.standing import following
 from castline.errors import InputError, explain
+from castline.names.spelling import can_be_same
 from castline.progress import Progress, silent
 from castline.store.folder import Folder
 
@@ -73,15 +74,17 @@ def link_archive(
 def _renames(
     links: Iterable[Link], people: list[Appearance], analyses: Analyses
 ) -> Iterator[_Rename]:
-    """A name given by hand goes to the rest of its link, and leaves when the link or it does."""
+    """A given or found name goes to the rest of its link, and leaves when the link or it does."""
     settled: set[Appearance] = set()
     for link in links:
         own = [one for one in link if one.named and not one.standing.origin]
-        if not (source := next((one for one in own if one.standing.by_hand), None)):
+        sources = [one for one in own if one.standing.by_hand]
+        sources += sorted((one for one in own if one.found), key=lambda one: -len(one.name))
+        if not (source := next(iter(sources), None)):
             settled |= {one for one in link if one.name in {other.name for other in own}}
             continue
         settled |= {*link}
-        if rival := next((o for o in own if o.name.casefold() != source.name.casefold()), None):
+        if rival := next((o for o in own if _disagree(o, source)), None):
             log.warning(
                 "%s in %s and %s in %s seem to be one person, so neither name is carried. "
                 "If they are, give them one name.",
@@ -96,6 +99,13 @@ def _renames(
     for one in people:
         if one.standing.origin in videos and not one.standing.apart and one not in settled:
             yield _Rename(one, None, one.standing.origin)
+
+
+def _disagree(one: Appearance, source: Appearance) -> bool:
+    """One recording may say "Ada" where another shows "Ada Lovelace"."""
+    if not one.standing.by_hand and can_be_same(one.name, source.name):
+        return False
+    return one.name.casefold() != source.name.casefold()
 
 
 def _carry(

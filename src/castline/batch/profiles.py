@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,8 @@ from castline.store.records import load_arrays, save_arrays
 
 # Turns less sure than this may be someone else's, and stay out of the voice embedding.
 SURE = 0.7
+# A wrong name would spread to every video, so carrying one asks more than applying it.
+CARRIED = 0.9
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Speaker:
     moment: float
     """The second at which their surest speech starts. A rename leaves it as it is."""
     standing: Standing
+    found: bool = False
+    """Whether the recording gave the name, surely enough to carry it to others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,9 @@ def _made(analysis: Analysis) -> Speakers:
         for p in result.people
         if p.name in surest
     ]
+    found = {f.name for f in result.names if f.applied and f.confidence >= CARRIED}
+    found -= analysis.cast.names
+    people = [replace(one, found=one.name in found) for one in people]
     place = {one.name: n for n, one in enumerate(people) if not one.standing.apart}
     row = np.array([*(place.get(person.name, -1) for person in result.people), -1])
     members = membership(row[owners(result, evidence, SURE)], len(people))

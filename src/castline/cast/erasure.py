@@ -11,8 +11,8 @@ import numpy as np
 from castline.columns import Array, spread
 from castline.corrections.entries import Correction, Forgotten, Span, Spot
 from castline.corrections.log import Log
-from castline.evidence import TICKS_PER_SECOND, Cast, Evidence, Observations, Segments
-from castline.result import Passage, Words
+from castline.evidence import TICKS_PER_SECOND, Cast, Evidence, Observations, ScreenText, Segments
+from castline.result import FoundName, Passage, Words
 from castline.scoring.profiles import Profiles
 from castline.scoring.scorer import Scorer
 
@@ -79,7 +79,22 @@ class Erasure:
             weight=tracks.weight * ~seen,
             look=tracks.look * ~seen[:, None],
         )
-        return replace(evidence, segments=segments, tracks=tracks)
+        overlays = replace(
+            evidence.overlays, text=tuple(map(self._of_line, evidence.overlays.text))
+        )
+        return replace(evidence, segments=segments, tracks=tracks, overlays=overlays)
+
+    def of_names(self, names: Iterable[FoundName]) -> tuple[FoundName, ...]:
+        """Without the forgotten names, which are also blotted out of the others' evidence."""
+        return tuple(
+            replace(
+                found,
+                role=self.of_text(found.role),
+                evidence=tuple(replace(e, text=self.of_text(e.text)) for e in found.evidence),
+            )
+            for found in names
+            if not self.knows(found.name) and (found.applied or not self._shows(found.name))
+        )
 
     def of_cast(self, cast: Cast) -> Cast:
         for name in (names := sorted(filter(self.knows, cast.names))):
@@ -97,6 +112,14 @@ class Erasure:
 
     def of_text(self, text: str) -> str:
         return blotted(text, self._all)
+
+    def _shows(self, text: str) -> bool:
+        """Labels come in any letter case, and Japanese ones with or without a space."""
+        return any(self.of_text(form) != form for form in (text.title(), text.replace(" ", "")))
+
+    def _of_line(self, line: ScreenText) -> ScreenText:
+        """The whole line goes, as what is left of a name could be taken for another."""
+        return replace(line, text="") if self._all and self._shows(line.text) else line
 
     def _of_passage(self, passage: Passage) -> Passage:
         def unlabelled(line: re.Match[str]) -> str:

@@ -22,6 +22,8 @@ from castline.corrections.propose import Proposer
 from castline.corrections.words import with_words
 from castline.errors import InputError, explain
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence
+from castline.names.assign import SURE
+from castline.names.labels import read_label
 from castline.result import Result
 from castline.scoring.profiles import Profiles, membership, owners, rows_of
 from castline.scoring.scorer import Scorer
@@ -37,14 +39,16 @@ log = logging.getLogger("castline")
 MIN_PART_LETTERS = 3
 
 
-def forget_person(name: str, cast: str | Path, analyses: Sequence[str | Path] = ()) -> list[Path]:
+def forget_person(
+    name: str, cast: str | Path | None, analyses: Sequence[str | Path] = ()
+) -> list[Path]:
     """Remove a person from a cast, and from every analysis under some folders.
 
     Their turns and faces stay, under a number, and nobody else's change. There is no undo.
 
     Args:
         name: The person, in any letter case.
-        cast: The cast folder.
+        cast: The cast folder, or None if the name came from the recordings.
         analyses: Analyses, or folders with analyses anywhere under them.
 
     Returns:
@@ -53,7 +57,7 @@ def forget_person(name: str, cast: str | Path, analyses: Sequence[str | Path] = 
     roots = [Path(root).absolute() for root in analyses]
     if missing := [root for root in roots if not root.is_dir()]:
         raise InputError(f"There is no folder {missing[0]}. Check the path.")
-    places = [Path(cast)] if remove_person(Path(cast), name) else []
+    places = [Path(cast)] if cast is not None and remove_person(Path(cast), name) else []
     under = [folder for root in roots for folder, _ in walk(root, hidden=True)]
     failed = [folder for folder in under if not os.access(folder, os.R_OK | os.X_OK)]
     for folder in [folder for root in roots for folder in find_analyses(root, hidden=True)]:
@@ -73,7 +77,7 @@ def forget_person(name: str, cast: str | Path, analyses: Sequence[str | Path] = 
             "run this again."
         )
     if not places:
-        raise InputError(f"Nobody there is called {name}. See `castline cast list`.")
+        raise InputError(f"Nobody there is called {name}. Check the spelling.")
     return places
 
 
@@ -110,6 +114,9 @@ def _erase(analysis: Correctable, result: Result, sampled: set[str]) -> None:
     name = folder.save_cast(cast, evidence.directions)
     inputs = replace(analysis.inputs, cast=name, corrections=history.entries)
     words = folder.load_words(inputs.recording)
+    gone = Constraints(history.done).forgotten
+    names = erasure.of_names(found for found in result.names if found.person not in gone)
+    result = replace(result, names=names, screen_text=evidence.overlays.text)
     folder.save_result(with_words(result, evidence, cast, words, history.done), inputs)
     folder.sweep()
 
@@ -122,7 +129,8 @@ def _traces(analysis: Correctable, name: str) -> set[str]:
 
 def _is_erased(analysis: Correctable) -> bool:
     erasure, evidence = Erasure(analysis.log), analysis.evidence
-    before, after = rows_of(evidence), rows_of(erasure.of_evidence(evidence))
+    erased = erasure.of_evidence(evidence)
+    before, after, lines = rows_of(evidence), rows_of(erased), set(erased.overlays.text)
     return (
         all(
             np.array_equal(a, b)
@@ -130,15 +138,20 @@ def _is_erased(analysis: Correctable) -> bool:
         )
         and all(erasure.of_words(words) == words for _, words in analysis.folder.all_words())
         and not any(map(erasure.knows, analysis.cast.names))
+        and erased.overlays.text == evidence.overlays.text
+        and all(line in lines for line in analysis.result.screen_text)
+        and erasure.of_names(analysis.result.names) == analysis.result.names
     )
 
 
 def _written_names(analysis: Correctable) -> set[str]:
-    """Every name in the logs and in the words' tags."""
+    """Every name in the logs, in the words' tags and on screen, and every name that is offered."""
     entries = [entry for one in (analysis.log, *analysis.log.others()) for entry in one.entries()]
     steps = [entry for entry in entries if isinstance(entry, Correction)]
     return {
         *(part.name for step in steps for part in step.anchors + step.claims + step.faces),
+        *(found.name for found in analysis.result.names),
+        *(label.name for line in analysis.result.screen_text if (label := read_label(line.text))),
         *(name for step in steps for pair in step.renames for name in pair),
         *(
             part.name
@@ -159,10 +172,11 @@ def _record(analysis: Correctable, shown: str | None, sampled: set[str], number:
     result = analysis.result
     # After a swap of two names, one that they had is now someone else's.
     others = {person.name for person in result.people if person.name != shown}
-    names = {*sampled, *filter(None, [shown])} - others
+    names = {*sampled, *filter(None, [shown]), *_labels_of(result, shown)} - others
     shared = {part.casefold() for other in others for part in other.split()}
     parts = {part for one in names for part in one.split() if len(part) >= MIN_PART_LETTERS}
-    parts = {part for part in parts | names if part.casefold() not in shared}
+    names_unspaced = {one.replace(" ", "") for one in names}
+    parts = {part for part in parts | names | names_unspaced if part.casefold() not in shared}
     salt = secrets.token_hex(8)
     forgotten = Forgotten(
         salt=salt,
@@ -176,6 +190,13 @@ def _record(analysis: Correctable, shown: str | None, sampled: set[str], number:
     for one in (*analysis.log.others(), analysis.log):
         entries = [*one.entries(), *[step] * (one.path == analysis.log.path)]
         one.rewrite([_renamed(entry, names, number, forgotten) for entry in entries])
+
+
+def _labels_of(result: Result, person: str | None) -> set[str]:
+    """The names under which the screen shows a person, which may not be the user's for them."""
+    sure = [found for found in result.names if found.person == person and found.confidence >= SURE]
+    labels = [read_label(each.text) for found in sure for each in found.evidence if each.box]
+    return {label.name for label in labels if label}
 
 
 def _pinned(analysis: Correctable, name: str) -> Correction:

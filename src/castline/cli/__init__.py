@@ -11,7 +11,18 @@ from castline.cli.terminal import show_error, show_notices
 from castline.errors import CastlineError, explain
 
 MODULES = (
-    *("demo", "analyze", "export", "render", "review", "correct", "cast", "search", "catalog"),
+    *(
+        "demo",
+        "analyze",
+        "export",
+        "render",
+        "review",
+        "correct",
+        "names",
+        "cast",
+        "search",
+        "catalog",
+    ),
     *("live", "group", "train", "batch", "evaluate", "models"),
 )
 

@@ -73,7 +73,7 @@ def analyze(
         output_option("ANALYSIS", "The folder to write.  [default: VIDEO.castline]"),
     ] = None,
 ) -> None:
-    """Find who speaks when in a video, and name them from a cast."""
+    """Find who speaks when in a video, and name them from a cast, the screen or the words."""
     from castline import api
 
     with progress_bars() as progress:
@@ -100,6 +100,8 @@ def analyze(
             model_set=model_set,
         )
     show_people(analysis)
+    if any(found.person and not found.applied for found in analysis.names):
+        print(f"\nThe recording suggests names. See them with: castline names {analysis.path}")
     print(f"\nSaved in {analysis.path}")
 
 

@@ -24,7 +24,9 @@ def search(
     ],
     query: Annotated[
         list[str] | None,
-        typer.Argument(metavar="QUERY", help="Words that are said: word, word* or '\"a phrase\"'."),
+        typer.Argument(
+            metavar="QUERY", help="Words, said or shown: word, word* or '\"a phrase\"'."
+        ),
     ] = None,
     speaker: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Said by this person. Repeatable.")
@@ -83,4 +85,5 @@ def _row(moment: "Moment") -> list[str]:
     video = moment.video.relative_to(here) if moment.video.is_relative_to(here) else moment.video
     seen = f"(on screen: {', '.join(moment.on_screen)})" if moment.on_screen else ""
     start, end = (stamp(time, 1, hour_digits=1) for time in (moment.start, moment.end))
-    return [str(video), start, end, moment.speaker or "", moment.text or seen]
+    who = "(text on screen)" if moment.written else moment.speaker or ""
+    return [str(video), start, end, who, moment.text or seen]

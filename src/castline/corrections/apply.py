@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,8 +11,9 @@ from castline.corrections.anchors import Spans, holders, names_as_seen
 from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Correction, Entry
 from castline.corrections.hints import correction_hints
+from castline.corrections.naming import decide_with_names
 from castline.corrections.overrides import with_claims, with_names
-from castline.corrections.words import SURE, given_names, timed_words
+from castline.corrections.words import SURE, given_names, timed_words, with_words
 from castline.decide.decide import decide
 from castline.evidence import Cast, Evidence, Hints, Samples
 from castline.result import NUMBERED, Result, Words
@@ -36,11 +38,26 @@ def decide_corrected(
     longer fit the people who were found; then they go in as hints with the rest.
     """
     taught = max((n + 1 for n, step in enumerate(corrections) if step.teaches), default=0)
-    cast = _with_safe_tags(evidence, cast, words, settings, Constraints(corrections))
-    result = _decide(evidence, cast, settings, Constraints(corrections[:taught]))
+    tagged = _with_safe_tags(evidence, cast, words, settings, Constraints(corrections))
+
+    def named(steps: Sequence[Correction]) -> Result:
+        constraints = Constraints(steps)
+        captioned = partial(
+            with_words, evidence=evidence, cast=cast, words=words, corrections=steps
+        )
+        return decide_with_names(
+            partial(_decide, evidence, settings=settings, constraints=constraints),
+            captioned if words.passages else None,
+            evidence,
+            tagged,
+            settings,
+            constraints,
+        )
+
+    result = named(corrections[:taught])
     for correction in corrections[taught:]:
         if not _fits(result, correction):
-            return _decide(evidence, cast, settings, Constraints(corrections))
+            return named(corrections)
         result = with_names(result, dict(correction.renames))
     return result
 
@@ -63,16 +80,18 @@ def newly_named(
     settings: Settings,
     corrections: Sequence[Correction],
 ) -> list[Correction]:
-    """Renames for numbered people whom the corrections hold, and whom a new cast can name."""
+    """Renames for numbered people whom the corrections hold, and whom a cast or a cue now names."""
     constraints = Constraints(corrections)
     held = constraints.held - constraints.forgotten
     numbered = [a for a in constraints.anchors if a.name in held and NUMBERED.fullmatch(a.name)]
     tagged = with_tags(cast, timed_words(words, evidence, cast))
-    fresh = tagged.names - {*constraints.known, *constraints.renamed}
-    if not numbered or not fresh:
+    used = {*constraints.known, *constraints.renamed}
+    if not numbered or not (tagged.names - used or words.passages or evidence.overlays.text):
         return []
+    result = decide_corrected(evidence, cast, words, settings, ())
+    fresh = {person.name for person in result.people if person.named} - used
     renames: dict[str, str] = {}
-    for _, anchor, name in holders(decide_corrected(evidence, cast, words, settings, ()), numbered):
+    for _, anchor, name in holders(result, numbered):
         if name in fresh and name not in renames.values():
             renames.setdefault(anchor.name, name)
     return [

@@ -9,7 +9,17 @@ import numpy as np
 from castline.corrections.anchors import Spans, row_at
 from castline.corrections.entries import Claim, FaceClaim, Span, without
 from castline.evidence import NOBODY
-from castline.result import BY_HAND, Caption, Faces, Person, Result, Turn, Word, person_called
+from castline.result import (
+    BY_HAND,
+    Caption,
+    Faces,
+    FoundName,
+    Person,
+    Result,
+    Turn,
+    Word,
+    person_called,
+)
 
 # Stands for certainty among a turn's cues, which have to stay finite for JSON.
 CERTAIN = 99.0
@@ -33,6 +43,10 @@ def with_names(result: Result, names: Mapping[str, str]) -> Result:
             return replace(said, person=now[said.person.name])
         return said
 
+    def followed(found: FoundName) -> FoundName:
+        person = names.get(found.person, found.person)
+        return replace(found, person=person, applied=person == found.name)
+
     def renamed(turn: Turn) -> Turn:
         if turn.person.name not in names and turn.runner_up not in names:
             return turn
@@ -47,6 +61,7 @@ def with_names(result: Result, names: Mapping[str, str]) -> Result:
         turns=tuple(map(renamed, result.turns)),
         captions=tuple(map(given, result.captions)),
         words=tuple(map(given, result.words)),
+        names=tuple(map(followed, result.names)),
     )
     if len(set(result.people)) == len(result.people):
         return result

@@ -74,6 +74,7 @@ class OnnxNetwork:
         self._path = path
         self._session = _shared_session(path, build, device, path.stat().st_mtime_ns)
         self._input = self._session.get_inputs()[0]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, batch: Array) -> list[Array]:

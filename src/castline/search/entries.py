@@ -11,6 +11,8 @@ from castline.result import Caption, Person, Result, Turn
 
 # Captions are joined into sentences, so that a phrase is found across their breaks.
 MAX_SENTENCE_SECONDS = 20.0
+# A label that keeps coming back is found once in this long.
+REPEAT_SECONDS = 600.0
 
 
 class Entry(NamedTuple):
@@ -22,24 +24,40 @@ class Entry(NamedTuple):
     partners: tuple[str, ...] = ()
     """The speakers just before and just after this one in the conversation."""
     spoken: bool = True
-    """False for a stretch in which the same people are on screen, whoever speaks."""
+    """False for text on screen, and for a stretch in which the same people are in view."""
+
+    @property
+    def kind(self) -> str:
+        return "said" if self.spoken else "shown" if self.text else "seen"
 
 
 def entries(result: Result) -> list[Entry]:
-    """What is said, in order of time, and then who is seen."""
+    """What is said, in order of time, then what is written on screen, and then who is seen."""
     seen: dict[int, tuple[str, ...]] = defaultdict(tuple)
     for second, person in zip(*(column.tolist() for column in seen_seconds(result)), strict=True):
         seen[second] += (result.people[person].name,)
     partners = _Partners(figures(result).exchanges)
     found, filled = [], list(seen)
-    for remark in sentences(result):
-        span = range(round(remark.start), round(remark.end)) or [int(remark.start)]
+
+    def in_view(start: float, end: float) -> tuple[str, ...]:
+        span = range(round(start), round(end)) or [int(start)]
         seconds = filled[bisect_left(filled, span[0]) : bisect_right(filled, span[-1])]
-        names = tuple(dict.fromkeys(name for second in seconds for name in seen[second]))
+        return tuple(dict.fromkeys(name for second in seconds for name in seen[second]))
+
+    for remark in sentences(result):
+        names = in_view(remark.start, remark.end)
         speaker = remark.person.name if remark.person else None
         found.append(
             Entry(remark.start, remark.end, speaker, remark.text, names, partners.of(remark))
         )
+    last_shown: dict[str, float] = {}
+    for line in result.screen_text:
+        if line.text and line.start >= last_shown.get(line.text, -REPEAT_SECONDS) + REPEAT_SECONDS:
+            last_shown[line.text] = line.start
+            end = min(line.end, line.start + MAX_SENTENCE_SECONDS)
+            found.append(
+                Entry(line.start, end, None, line.text, in_view(line.start, end), (), False)
+            )
     length = result.source.duration or float("inf")
     for (_, names), run in groupby(enumerate(seen), lambda at: (at[1] - at[0], seen[at[1]])):
         seconds = [second for _, second in run]

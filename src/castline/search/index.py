@@ -29,7 +29,7 @@ NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 WAIT_SECONDS = 600
 # An analysis's moments are numbered from its own number times this.
 BLOCK = 2**24
-# The index's columns hold one term for a whole name; `kind` is "said" or "seen".
+# The index's columns hold one term for a whole name; `kind` is "said", "shown" or "seen".
 SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS analyses (
         id INTEGER PRIMARY KEY, path TEXT UNIQUE, signature TEXT, video TEXT, problem TEXT,
@@ -200,4 +200,4 @@ def _terms(entry: Entry, language: str) -> tuple[str, ...]:
     people = ([entry.speaker or ""], entry.seen, entry.partners)
     names = (" ".join(map(name_term, column)) for column in people)
     words = word_terms(entry.text), stem_terms(entry.text, language)
-    return *words, *names, "said" if entry.spoken else "seen"
+    return *words, *names, entry.kind

@@ -26,7 +26,7 @@ Names = str | Sequence[str] | None
 
 @dataclass(frozen=True)
 class Moment:
-    """A sentence, a turn that has no words, or a stretch in which people are on screen."""
+    """A sentence, a turn that has no words, a line of text on screen, or people in view."""
 
     analysis: Path
     video: Path
@@ -37,6 +37,8 @@ class Moment:
     text: str
     on_screen: tuple[str, ...]
     talking_with: tuple[str, ...]
+    written: bool = False
+    """Whether the text was read on screen, and not said."""
 
 
 def find(
@@ -55,7 +57,8 @@ def find(
 
     Args:
         folder: A folder with analyses anywhere under it.
-        words: All must be said. A word matches its other forms, as "movies" does "movie"; words
+        words: All must be said, or shown on screen.
+            A word matches its other forms, as "movies" does "movie"; words
             "in quotes" match exactly and in order; and `word*` takes any ending.
         speaker: One of these people says them.
         on_screen: All of these people are seen.
@@ -121,7 +124,7 @@ def _moments(
     current, analysis, video = None, folder, folder
     for row in rows:
         entry, number = entry_of(row[1:]), row[0] // BLOCK
-        if number == current and not entry.spoken and moments[-1].end == entry.start:
+        if number == current and entry.kind == "seen" and moments[-1].end == entry.start:
             throughout = tuple(name for name in moments[-1].on_screen if name in entry.seen)
             moments[-1] = replace(moments[-1], end=entry.end, on_screen=throughout)
             continue
@@ -131,6 +134,6 @@ def _moments(
             paths = index.execute("SELECT path, video FROM analyses WHERE id = ?", (number,))
             relative, video = (Path(os.fsdecode(path)) for path in paths.fetchone())
             current, analysis = number, folder / relative
-        moments.append(Moment(analysis, video, *entry[:6]))
+        moments.append(Moment(analysis, video, *entry[:6], entry.kind == "shown"))
     rows.close()
     return moments

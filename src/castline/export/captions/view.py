@@ -29,7 +29,7 @@ class Face(NamedTuple):
 
 class Viewer:
     def __init__(self, result: Result) -> None:
-        self._faces, self._text = result.faces, getattr(result, "screen_text", ())
+        self._faces, self._text = result.faces, result.screen_text
         self._shots = [-np.inf, *result.cuts.tolist(), np.inf]
         self._duration = result.source.duration
         self._text_starts = [text.start for text in self._text]

@@ -1,0 +1,194 @@
+"""Tying each name on screen to a face, or to whoever speaks, moment by moment."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from castline.columns import Array
+from castline.evidence import TICKS_PER_SECOND, Box, Highlight, Overlays, ScreenText
+from castline.names.labels import LIKELY, POSSIBLE
+from castline.names.layout import NameLine, film_titles, name_lines, pair_with_faces
+from castline.result import Faces
+
+# The faces are looked at this often while the text stays the same: at least twice a stay.
+SHORTEST_STEP, LONGEST_STEP, STEPS = 1.0, 30.0, 6
+# A caption stands below this share of the height, under a face at least this tall.
+CAPTION_TOP, MIN_FACE_HEIGHT = 0.55, 0.07
+# More lines than this are a slide or a document.
+MAX_CAPTION_LINES, MAX_CARD_LINES = 14, 3
+# A call moves its highlight only after a moment of speech.
+LAG_SECONDS = 0.5
+# A caption is up for less than this, and a film's titles are no further apart.
+CAPTION_SECONDS, TITLES_SECONDS = 20.0, 120.0
+MIN_TALK = 0.25
+
+Kind = Literal["tile", "caption", "highlight", "card", "guess"]
+
+
+@dataclass(frozen=True)
+class Tie:
+    """For some seconds, a name belongs to a face's track, or else to whoever speaks.
+
+    A *tile* is one of several labelled faces, and a *caption* the only name under a face. A
+    *highlight* is a border around the name's tile, and a *card* a name alone on a screen with no
+    face. A *guess* is any tie that the layout leaves in doubt.
+    """
+
+    name: NameLine
+    kind: Kind
+    start: float
+    end: float
+    track: int = -1
+    person: int = -1
+    """The track's person, as in `Faces.person`."""
+
+
+def find_ties(overlays: Overlays, faces: Faces) -> list[Tie]:
+    """Every tie in the recording."""
+    lit = [
+        replace(h, start=h.start - LAG_SECONDS, end=h.end - LAG_SECONDS)
+        for h in _moving(overlays.highlights)
+    ]
+    lit_starts, lit_ends = np.array([h.start for h in lit]), np.array([h.end for h in lit])
+    ties: list[Tie] = []
+    titles: list[float] = []
+    for start, end, lines in _screens([line for line in overlays.text if line.text]):
+        titles += [start] * bool(film_titles(lines))
+        if not (names := name_lines(lines)):
+            continue
+        step = np.clip((end - start) / STEPS, SHORTEST_STEP, LONGEST_STEP)
+        for first, last in pairwise(
+            np.linspace(start, end, math.ceil((end - start) / step) + 1).tolist()
+        ):
+            ties += _by_faces(names, lines, faces, first, last)
+        for each in lit[lit_ends.searchsorted(start, "right") : lit_starts.searchsorted(end)]:
+            inside = [name for name in names if _holds(each.box, name.line.box)]
+            # A tile's label is at its foot; above it there may be initials, or a name on a shirt.
+            if 0 < len(inside) <= MAX_CARD_LINES:
+                label = max(inside, key=lambda name: name.line.box[3])
+                if (first := max(start, each.start)) < (last := min(end, each.end)):
+                    ties.append(Tie(label, "highlight", first, last))
+    return [tie for tie in ties if not _is_in_titles(tie, titles)]
+
+
+def _is_in_titles(tie: Tie, titles: list[float]) -> bool:
+    """An actor's name comes briefly, with no role, near the other titles."""
+    line = tie.name.line
+    near = titles[bisect_left(titles, line.start - TITLES_SECONDS) :][:1]
+    is_bare = not tie.name.label.role and line.end - line.start < CAPTION_SECONDS / 2
+    return is_bare and any(time < line.end + TITLES_SECONDS for time in near)
+
+
+def _screens(text: Sequence[ScreenText]) -> Iterator[tuple[float, float, list[ScreenText]]]:
+    """Each stretch in which no line comes or goes, with its lines."""
+    coming = sorted(text, key=lambda line: -line.start)
+    lines: list[ScreenText] = []
+    for start, end in pairwise(sorted({time for line in text for time in (line.start, line.end)})):
+        while coming and coming[-1].start <= start:
+            lines.append(coming.pop())
+        lines = [line for line in lines if line.end > start]
+        yield start, end, list(lines)
+
+
+def _moving(highlights: Sequence[Highlight]) -> Sequence[Highlight]:
+    """A border that never moves is a part of the design."""
+    return (
+        highlights
+        if highlights and np.ptp([h.box for h in highlights], axis=0).max() > 0.05
+        else ()
+    )
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    x, y = (inner[0] + inner[2]) / 2, (inner[1] + inner[3]) / 2
+    return outer[0] < x < outer[2] and outer[1] < y < outer[3]
+
+
+def _by_faces(
+    names: list[NameLine], lines: list[ScreenText], faces: Faces, start: float, end: float
+) -> Iterator[Tie]:
+    seen = faces.at((start + end) / 2)
+
+    def tie(name: NameLine, kind: Kind, face: int | None = None) -> Tie:
+        whose = () if face is None else (int(seen.track[face]), int(seen.person[face]))
+        return Tie(name, kind, start, end, *whose)
+
+    pairs = pair_with_faces(names, lines, seen.box)
+    best = max(name.label.likeness for name in names)
+    strong = [name for name in names if name.label.likeness > best - 0.25]
+    only = strong[0] if len({name.label.name for name in strong}) == 1 else None
+    heights = seen.box[:, 3] - seen.box[:, 1]
+    if (
+        only is None
+        or len(lines) > MAX_CAPTION_LINES
+        or (len(seen) and only.line.box[1] < CAPTION_TOP)
+    ):
+        for name, own in pairs.items():
+            kind: Kind = "guess" if len(own) > 1 else "tile"
+            if len(pairs) > 1 or names[name].label.likeness >= LIKELY:
+                yield from (tie(names[name], kind, face) for face in own)
+    elif only.label.likeness < (POSSIBLE if names.index(only) in pairs else LIKELY):
+        return
+    elif not len(seen):
+        if len(lines) <= MAX_CARD_LINES:
+            yield tie(only, "card")
+    else:
+        above = (seen.box[:, 1] < only.line.box[1]) & (
+            heights > max(MIN_FACE_HEIGHT, heights.max() / 2)
+        )
+        shown, paired = np.flatnonzero(above).tolist(), pairs.get(names.index(only), [])
+        is_label = any(other is not only.line and _same_style(other, only.line) for other in lines)
+        if is_label and len(seen) > 1:  # The other tiles have labels too, but no names.
+            yield from (tie(only, "tile" if len(paired) == 1 else "guess", f) for f in paired)
+        elif len(shown) == 1:
+            is_clear = bool(paired) or (not is_label and heights[shown[0]] > 2 * MIN_FACE_HEIGHT)
+            # A reporter's name is often shown over someone else's silent face.
+            is_brief = only.line.end - only.line.start < CAPTION_SECONDS
+            is_clear &= (
+                not is_brief or _talk(only.line, faces, (start + end) / 2)[shown[0]] > MIN_TALK
+            )
+            yield tie(only, "caption" if is_clear else "guess", shown[0])
+        elif shown:
+            face, is_clear = _among_several(only.line, shown, paired, faces, (start + end) / 2)
+            yield tie(only, "caption" if is_clear else "guess", face)
+
+
+def _among_several(
+    line: ScreenText, shown: list[int], paired: list[int], faces: Faces, time: float
+) -> tuple[int, bool]:
+    """The face that one caption under several names, and whether that is clear.
+
+    A caption that comes and goes with one person's speech is theirs. One that stays while others
+    speak too is the label of the face above it.
+    """
+    talk = _talk(line, faces, time)[shown]
+    talker = shown[int(talk.argmax())]
+    is_alone = talk.max() > max(0.8 * talk.sum(), MIN_TALK)
+    if is_alone and (talker in paired or line.end - line.start < CAPTION_SECONDS):
+        return talker, True
+    is_label = len(paired) == 1 and line.end - line.start >= CAPTION_SECONDS
+    return (paired or [talker])[0], is_label and not is_alone
+
+
+def _talk(line: ScreenText, faces: Faces, time: float) -> Array:
+    """For each face on screen at a time, the share of the line's stay around it that they speak."""
+    start, end = max(line.start, time - CAPTION_SECONDS), min(line.end, time + CAPTION_SECONDS)
+    ticks = np.array([start * TICKS_PER_SECOND, end * TICKS_PER_SECOND + 1], faces.tick.dtype)
+    near = faces[slice(*faces.tick.searchsorted(ticks))]
+    spoken = [near.speaking[near.track == track].sum() for track in faces.at(time).track]
+    return np.asarray(np.array(spoken) / (ticks[1] - ticks[0]))
+
+
+def _same_style(line: ScreenText, name: ScreenText) -> bool:
+    """Whether a line is of the name's size, and in its row or column but well away from it."""
+    height = name.box[3] - name.box[1]
+    left, top, _, bottom = np.abs(np.subtract(line.box, name.box))
+    in_row, in_column = max(top, bottom) < height / 3, left < height / 2
+    return bool(
+        (in_row and left > 0.2) or (in_column and top > 0.2 and abs(top - bottom) < height / 3)
+    )

@@ -1,0 +1,94 @@
+"""Reading real pixels: what is read, when, and how seldom."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from castline.media.pictures import Picture
+from castline.models.ocr import TextReader
+from castline.names.labels import POSSIBLE
+from castline.names.layout import name_lines
+from castline.perceive.overlays import SAMPLE_TICKS, OverlayReader, join_overlays
+
+
+def frame(*lines, border=None, size=(1280, 720)):
+    image = Image.new("RGB", size, (40, 44, 52))
+    draw = ImageDraw.Draw(image)
+    for text, x, y in lines:
+        draw.text((x, y), text, "white", ImageFont.load_default(18))
+    if border:
+        draw.rectangle(border, outline=(35, 217, 89), width=3)
+    return np.asarray(image)
+
+
+def read(*scenes, first=0):
+    """Each scene is pixels that stay for 2.4 seconds."""
+    reader = OverlayReader()
+    for number, pixels in enumerate(scenes, first):
+        for tick in range(number * 60, number * 60 + 60, SAMPLE_TICKS):
+            reader.push(tick, Picture.from_rgb(tick / 25, pixels))
+    return reader.flush()
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    calls, real = [], TextReader.read
+    monkeypatch.setattr(TextReader, "read", lambda *given: calls.append(1) or real(*given))
+    return calls
+
+
+def test_a_label_that_changes_is_read_once_for_each_name(reads):
+    names = ["Ada Lovelace", "Ada Byron", "Ada Lovelace", "Ada Byron", "Ada"]
+    text = read(*(frame((name, 20, 680)) for name in names)).text
+    assert [line.text for line in text] == names
+    assert [line.start for line in text] == pytest.approx(np.arange(5) * 2.4, abs=0.3)
+    assert text[0].box == pytest.approx((0.014, 0.945, 0.1, 0.975), abs=0.01)
+    assert len(reads) == 3
+
+
+def test_a_line_that_grows_is_read_whole():
+    text = read(frame(("Ada", 20, 680)), frame(("Ada Lovelace", 20, 680))).text
+    assert [line.text for line in text] == ["Ada", "Ada Lovelace"]
+
+
+def test_a_picture_with_no_text_is_never_read(reads):
+    rng = np.random.default_rng(0)
+    blotches = Image.fromarray(rng.integers(256, size=(45, 80, 3), dtype=np.uint8))
+    assert read(np.asarray(blotches.resize((1280, 720))), frame()).text == ()
+    assert not reads
+
+
+def test_a_line_is_one_stay_across_spans_and_a_change_of_size():
+    label = frame(("Grace Hopper", 20, 680))
+    (line,) = join_overlays([read(label), read(label, first=1)]).text
+    assert (line.start, line.end) == pytest.approx((0, 4.8), abs=0.3)
+    upright = frame(("Alan Kay", 20, 600), size=(360, 640))
+    assert [line.text for line in read(label, upright).text] == ["Grace Hopper", "Alan Kay"]
+
+
+def test_a_highlight_is_followed_from_tile_to_tile():
+    labels = ("Ada Lovelace", 20, 500), ("Grace Hopper", 660, 500)
+    tiles = (4, 180, 636, 540), (644, 180, 1276, 540)
+    lit = read(*(frame(*labels, border=tile) for tile in tiles)).highlights
+    boxes = np.array([each.box for each in lit]) * (1280, 720, 1280, 720)
+    assert boxes == pytest.approx(np.array(tiles), abs=8)
+    assert lit[1].start == pytest.approx(2.4, abs=0.3)
+
+
+def test_news_stills_give_the_name_in_the_caption_and_no_other(shared):
+    for file in sorted((shared / "data/names/stills").iterdir()):
+        lines = read(np.asarray(Image.open(file).convert("RGB"))).text
+        names = [n.label.name for n in name_lines(lines) if n.label.likeness >= POSSIBLE]
+        assert (names or ["nobody"]) == [file.stem[2:]]
+
+
+def test_reading_runs_none_of_rapidocrs_code():
+    """Its code can download models, and brings OpenCV."""
+    program = (
+        "import sys; from castline.models.ocr import TextReader; TextReader();"
+        "assert not {'rapidocr', 'cv2', 'requests'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
