@@ -13,6 +13,7 @@ from castline.cast.samples import photo_rows
 from castline.corrections.correctable import Correctable
 from castline.errors import InputError
 from castline.export.colours import palette
+from castline.result import Passage, Words
 
 
 def colours(analysis):
@@ -37,6 +38,20 @@ def test_a_name_outlives_a_merge_into_a_number(analysis):
     analysis.rename("Speaker 1", "Ada")
     assert analysis.merge("Ada", "Speaker 2").summary == "Merged Speaker 2 into Ada"
     assert [person.name for person in analysis.people] == ["Ada", "Speaker 3"]
+
+
+def test_a_merge_of_unlike_voices_leaves_nobody_over(analyse):
+    lines = [Line(name, (name,), pause=4) for name in ("Ada", "Bo", "Cy") * 2]
+    analysis = analyse(made_up.evidence(lines), made_up.cast(["Ada", "Bo"]))
+    analysis.merge("Speaker 1", "Bo")
+    assert [turn.person.name for turn in analysis.turns] == ["Ada", "Bo", "Bo"] * 2
+
+
+def test_a_caption_of_sounds_can_be_given_to_someone(analyse, talk):
+    analysis = analyse(made_up.evidence(talk), words=Words((Passage(0.5, 2, "[laughs]"),)))
+    assert analysis.captions[0].person is None
+    analysis.reassign_words(analysis.words, "Speaker 2")
+    assert analysis.captions[0].person.name == "Speaker 2"
 
 
 def test_someone_merged_into_nobody_is_neither_heard_nor_seen(analyse, talk):

@@ -120,8 +120,9 @@ def names_as_seen(
 ) -> dict[str, str]:
     """The name under which the user knows each person of a new decision.
 
-    A person whom the user vouched for takes in anyone nameless who has most of their anchor. A
-    number goes back to whoever had it, and a newcomer gets one that was never used.
+    A person whom the user vouched for takes in anyone nameless who has most of their anchor.
+    After a merge, that goes for any one turn of the anchor, as unlike voices may come apart again.
+    A number goes back to whoever had it, and a newcomer gets one that was never used.
     """
     known = constraints.known
     names = {
@@ -136,5 +137,9 @@ def names_as_seen(
     for _, anchor, holder in found:
         if NUMBERED.fullmatch(anchor.name) and anchor.name not in names.values():
             names.setdefault(holder, anchor.name)
+    merged = [anchor for anchor in constraints.anchors if anchor.name in constraints.merged]
+    turns = [Anchor(anchor.name, (span,)) for anchor in merged for span in anchor.speech]
+    for _, anchor, holder in holders(result, turns):
+        names.setdefault(holder, anchor.name)
     numbers = count(max(constraints.last_number, last_number(hinted)) + 1)
     return {p.name: names.get(p.name) or f"Speaker {next(numbers)}" for p in result.people}

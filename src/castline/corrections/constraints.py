@@ -19,6 +19,8 @@ class Constraints:
         """What each name from the cast or the subtitles has become."""
         self.forgotten: set[str] = set()
         """Those with no embeddings, who have only what the corrections give them."""
+        self.merged: set[str] = set()
+        """Those whom the user made of two people, and has taken no speech from since."""
         self.last_number = 0
         self._typed: set[str] = set()
         for correction in corrections:
@@ -40,6 +42,8 @@ class Constraints:
             self.forgotten |= claimed
         for old, new in correction.renames:
             self._rename(old, new)
+        self.merged |= {new for _, new in correction.renames if new in correction.holds}
+        self.merged -= {claim.was for claim in correction.claims if claim.was != claim.name}
         self.claims += correction.claims
         self.faces += correction.faces
         self.last_number = max(self.last_number, last_number(fresh | given))
@@ -51,7 +55,7 @@ class Constraints:
         self.anchors = [replace(a, name=new) if a.name == old else a for a in self.anchors]
         # Someone who is merged into another person is no longer apart from the rest.
         self.forgotten = {now(n) for n in self.forgotten if n != old or new not in self.held}
-        self.held = set(map(now, self.held))
+        self.held, self.merged = set(map(now, self.held)), set(map(now, self.merged))
         self.claims = [claim.renamed(now) for claim in self.claims]
         self.faces = [replace(face, name=now(face.name)) for face in self.faces]
         self.renamed = {first: now(name) for first, name in self.renamed.items()}

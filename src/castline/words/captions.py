@@ -103,7 +103,7 @@ def _captions(
 ) -> Iterator[tuple[Caption, list[Word]]]:
     runs = [run for run in _by_speaker(words) if not all(isinstance(w, Label) for w in run)]
     for run in runs:
-        person = next((word.person for word in run if word.spoken), None)
+        person = next((word.person for word in run if word.spoken), run[0].person)
         shown = [
             word if word.spoken else replace(Word(**vars(word)), person=person)
             for word in run
