@@ -138,6 +138,8 @@ class Words:
     """Stands for the file and the sound track that they were given for."""
     in_time: bool = False
     """Whether their times are final: checked against the speech, or kept at the user's wish."""
+    retiming: tuple[float, float] = (1.0, 0.0)
+    """The factor and then the seconds by which their times were changed from those given."""
     notes: tuple[str, ...] = ()
     """What a user should know of them, such as that they were moved in time."""
 

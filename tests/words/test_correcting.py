@@ -157,3 +157,14 @@ def test_a_forgotten_name_leaves_the_words_that_were_given_away(analyse, tmp_pat
     forget_person("Ada", tmp_path, [analysis.path])
     assert "Ada" not in analysis.log.path.read_text()
     assert speakers(load(analysis.path))[1:3] == ["Bo", "Bo"]
+
+
+def test_a_rewording_follows_subtitles_that_are_brought_into_time(analyse):
+    analyse(Words((Passage(4, 6, "Helo."),))).reword(5.0, "Hello.")
+    moved = analyse(Words((Passage(0.5, 2.5, "Helo."),), retiming=(1, -3.5)))
+    assert lines(moved) == [("Ada", "Hello.")]
+
+
+def test_a_rewording_that_a_new_transcript_agrees_with_needs_no_note(analyse):
+    analyse(transcript()).replace("redy", "ready")
+    assert not analyse(transcript(["Is it ready now?", *SAID[1:]])).result.notes

@@ -44,6 +44,8 @@ class Recipe:
     transcribe: bool | str = False
     language: str | None = None
     stall_seconds: float = STALL_SECONDS
+    vocabulary: tuple[str, ...] = ()
+    keep_times: bool = False
 
     def digest(self, choices: Choices) -> str:
         """Changes with the contents of the cast and the models, wherever their files are."""
@@ -59,6 +61,8 @@ class Recipe:
             self.transcribe,
             self.language,
             self.casts == (),
+            *self.vocabulary,
+            *["keep times"] * self.keep_times,
         )
         return hashlib.sha256(repr((run.VERSION, *parts)).encode()).hexdigest()
 
@@ -189,6 +193,8 @@ class Job:
             subtitles=subtitles,
             transcribe=transcribe,
             language=recipe.language if transcribe else None,
+            vocabulary=recipe.vocabulary if transcribe else (),
+            keep_times=recipe.keep_times and not given,
             cast_model=recipe.cast_model,
             output=self.analysis,
             progress=progress,

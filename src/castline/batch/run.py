@@ -22,6 +22,8 @@ from castline.papers.hu2015.cast_model import CastModel
 from castline.progress import Progress, silent
 from castline.settings import Casts, Device, ModelSet, Settings, cast_folders
 from castline.store.layout import check_writable
+from castline.words.choose import WordOptions
+from castline.words.vocabulary import Vocabulary, vocabulary_terms
 
 log = logging.getLogger("castline")
 
@@ -43,6 +45,8 @@ def analyze_archive(
     output: str | Path | None = None,
     transcribe: bool | str = False,
     language: str | None = None,
+    vocabulary: Vocabulary = (),
+    keep_times: bool = False,
     cast_model: str | Path | None = None,
     models: str | Path | None = None,
     model_set: ModelSet = "auto",
@@ -61,7 +65,8 @@ def analyze_archive(
     A video that makes no progress for `stall` seconds is given up. Workers are new processes, so a
     script calls this under `if __name__ == "__main__":`.
     """
-    _check(transcribe, language, cores, workers, stall, ray)
+    WordOptions(None, keep_times, transcribe, language, vocabulary)  # It checks them.
+    _check(transcribe, cores, workers, stall, ray)
     models = models and Path(models).resolve()
     recipe = Recipe(
         Settings(models=models, model_set=model_set, cores=cores, device=device),
@@ -70,6 +75,8 @@ def analyze_archive(
         str(Path(str(transcribe)).resolve()) if Path(str(transcribe)).is_dir() else transcribe,
         language,
         stall,
+        tuple(vocabulary_terms(vocabulary)),
+        keep_times,
     )
     source, root = Path(folder).resolve(), Path(output or folder).resolve()
     videos = find_videos(source, recipe.casts or (), root)
@@ -109,14 +116,11 @@ def analyze_archive(
 
 def _check(
     transcribe: bool | str,
-    language: str | None,
     cores: int | None,
     workers: int | None,
     stall: float,
     ray: str | None,
 ) -> None:
-    if language and not transcribe:
-        raise InputError("--language is the language to transcribe. Add --transcribe.")
     if transcribe and not ray and not find_spec("faster_whisper"):
         raise MissingExtraError("Transcription", "transcribe")
     if workers is not None and workers < 1:

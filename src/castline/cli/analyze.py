@@ -11,6 +11,7 @@ from castline.cli.options import (
     CoresOption,
     DeviceOption,
     DirectionsOption,
+    KeepTimesOption,
     LanguageOption,
     MicrophonesOption,
     ModelSetOption,
@@ -18,6 +19,7 @@ from castline.cli.options import (
     NoCastOption,
     SoundTrackOption,
     TranscribeOption,
+    VocabularyOption,
     WhisperOption,
     WithoutOption,
     chosen_cast,
@@ -43,16 +45,11 @@ def analyze(
         Path | None,
         typer.Option(metavar="FILE", help="The words: subtitles, or a transcript with times."),
     ] = None,
-    keep_times: Annotated[
-        bool, typer.Option("--keep-times", help="Never move the subtitles to fit the speech.")
-    ] = False,
+    keep_times: KeepTimesOption = False,
     transcribe: TranscribeOption = False,
     whisper: WhisperOption = None,
     language: LanguageOption = None,
-    vocabulary: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TERMS", help="Spellings for Whisper, with commas or in a .txt file."),
-    ] = None,
+    vocabulary: VocabularyOption = None,
     speakers: Annotated[
         int | None, typer.Option(metavar="N", help="How many people speak, as a hint.")
     ] = None,

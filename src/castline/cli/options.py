@@ -63,6 +63,13 @@ WhisperOption = Annotated[
         help="Transcribe with this Whisper: tiny, base or a folder.  [default: small]",
     ),
 ]
+VocabularyOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TERMS", help="Spellings for Whisper, with commas or in a .txt file."),
+]
+KeepTimesOption = Annotated[
+    bool, typer.Option("--keep-times", help="Never move the subtitles to fit the speech.")
+]
 LanguageOption = Annotated[
     str | None,
     typer.Option(

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from castline.corrections.entries import Claim, Correction, Wording
 from castline.result import Person, Word
@@ -21,7 +21,7 @@ SLACK_SECONDS = 1.0
 # Words that differ are still those that were corrected if this share of them is alike.
 MIN_ALIKE = 0.5
 # This many words are enough to be recognised at another time.
-MIN_MOVED_WORDS = 3
+MIN_MOVED_WORDS = 5
 
 _INHERITED = ("person", "confidence", "caption", "overlapped")
 
@@ -33,9 +33,17 @@ class Corrector:
     """Makes a history's corrections to a list of words, in the order that the user made them."""
 
     def __init__(
-        self, steps: Sequence[Correction], claims: Sequence[Claim], people: Sequence[Person]
+        self,
+        steps: Sequence[Correction],
+        claims: Sequence[Claim],
+        people: Sequence[Person],
+        retiming: tuple[float, float],
     ) -> None:
-        """`claims` are the steps' own, with everyone under their latest name."""
+        """`claims` are the steps' own, with everyone under their latest name.
+
+        `retiming` is the transcript's. A correction may have been made before it or after.
+        """
+        self._retiming = retiming
         renamed = iter(claims)
         self._edits: list[Claim | Wording] = []
         for step in steps:
@@ -53,12 +61,12 @@ class Corrector:
 
     def _apply(self, words: list[Word], edits: Sequence[Claim | Wording]) -> list[Word]:
         self.unplaced = []
-        draft, given = Draft(words), set[int]()
+        draft, given = Draft(words, self._retiming), set[int]()
         for edit in edits:
             if isinstance(edit, Wording):
                 if places := draft.find(edit.start, edit.end, edit.was):
                     draft.reword(places, edit.text)
-                else:
+                elif not draft.find(edit.start, edit.end, edit.text):  # Or it is right already.
                     self.unplaced.append(edit)
             elif edit.words:
                 places = draft.find(edit.start, edit.end, edit.words)
@@ -75,7 +83,8 @@ class Corrector:
 class Draft:
     """Words under correction. Each row holds those that now stand for one of the transcript's."""
 
-    def __init__(self, words: Sequence[Word]) -> None:
+    def __init__(self, words: Sequence[Word], retiming: tuple[float, float]) -> None:
+        self._retiming = retiming
         self.rows = [[word] for word in words]
         self._reached = list(accumulate((word.end for word in words), max))
         self._to_come = list(accumulate((word.start for word in reversed(words)), min))[::-1]
@@ -94,8 +103,13 @@ class Draft:
     def find(self, start: float, end: float, text: str) -> list[Place]:
         """The words that a correction of this text at this time means; none if they are gone."""
         keys = [_key(token.text) for token in tokens(text)]
-        near = self.during(start - SLACK_SECONDS, end + SLACK_SECONDS)
-        found = self._exact(near, keys, (start + end) / 2) or self._alike(near, keys, start, end)
+        rate, shift = self._retiming
+        spans = dict.fromkeys([(start, end), (start * rate + shift, end * rate + shift)])
+        near = {(a, b): self.during(a - SLACK_SECONDS, b + SLACK_SECONDS) for a, b in spans}
+        tries = [self._exact(near[span], keys, sum(span) / 2) for span in spans]
+        found = next(
+            filter(None, chain(tries, (self._alike(near[span], keys, *span) for span in spans))), []
+        )
         if not found and len(keys) >= MIN_MOVED_WORDS:
             far = self.during(start - MAX_SHIFT_SECONDS, end + MAX_SHIFT_SECONDS)
             return self._exact(far, keys, (start + end) / 2)

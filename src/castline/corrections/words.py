@@ -59,7 +59,7 @@ def with_words(
     tagged = {tag: people.get(name) for tag, name in tags.items()}
     said = with_speakers(said, turns, tagged, words.segments)
 
-    corrector = Corrector(corrections, constraints.claims, result.people)
+    corrector = Corrector(corrections, constraints.claims, result.people, words.retiming)
     result = with_captions(result, words, said, corrector.reassign, corrector.correct)
     notes = [note for note in result.notes if not note.startswith(UNPLACED_NOTE)]
     if lost := [f"{clock(int(one.start))} {one.text!r}" for one in corrector.unplaced if one.text]:

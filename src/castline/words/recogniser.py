@@ -36,7 +36,14 @@ Row = TypeVar("Row")
 class Recogniser:
     """One Whisper model. It encodes each window once, for its language and for its words."""
 
-    def __init__(self, folder: Path, vocabulary: Sequence[str], cores: int) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        vocabulary: Sequence[str],
+        cores: int,
+        on_encoded: Callable[[Window], None],
+    ) -> None:
+        self._on_encoded = on_encoded
         self._workers = min(WORKERS, cores)
         self._whisper = WhisperModel(
             str(folder),
@@ -88,6 +95,7 @@ class Recogniser:
             if window not in self._encoded:
                 features = pad_or_trim(self._whisper.feature_extractor(window.samples)[..., :-1])
                 self._encoded[window] = np.array(self._whisper.encode(features))[0]
+                self._on_encoded(window)
         return StorageView.from_array(np.stack([self._encoded[window] for window in windows]))
 
     def _tokenizer(self, code: str) -> Any:

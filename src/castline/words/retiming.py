@@ -64,7 +64,8 @@ def retimed(words: Words, speech: Speech) -> Words:
         f"The subtitles were {' and '.join(faults)}, and are now in time with the speech. "
         "--keep-times leaves them as they were."
     )
-    return replace(words, passages=passages, notes=(*words.notes, note))
+    retiming = fit.rates[0] / fit.rates[1], fit.shift
+    return replace(words, passages=passages, retiming=retiming, notes=(*words.notes, note))
 
 
 def best_fit(words: Words, speech: Speech) -> Fit | None:

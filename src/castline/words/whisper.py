@@ -53,8 +53,16 @@ def transcribed(
         raise MissingExtraError("Transcription", "transcribe") from error
     if not source.has_sound:
         raise InputError(f"{source.path} has no sound to transcribe. Give --subtitles instead.")
-    terms = list(dict.fromkeys([*vocabulary, *names]))
-    whisper = Recogniser(whisper_folder(model, progress), terms, settings.cores or machine_cores())
+    done = reached = 0.0
+
+    def advance(window: Window) -> None:
+        """Encoding is most of the work, and windows are encoded side by side."""
+        nonlocal done
+        done = min(done + window.end - window.start, reached)
+        progress(STEP, done, source.duration)
+
+    terms, cores = list(dict.fromkeys([*vocabulary, *names])), settings.cores or machine_cores()
+    whisper = Recogniser(whisper_folder(model, progress), terms, cores, advance)
     if left_out := [term for term in vocabulary if term not in whisper.vocabulary]:
         log.warning("The vocabulary is too long for Whisper. It is cut before %r.", left_out[0])
     given = Language.parse(language) if language else None
@@ -87,7 +95,8 @@ def transcribed(
     passages: list[Passage] = []
     used: dict[str, None] = {}
     for stretch in stretches(read_sound(source.path, track=settings.sound_track)):
-        progress(STEP, stretch.start, source.duration)
+        done, reached = stretch.start, stretch.start + 0.95 * stretch.seconds
+        progress(STEP, done, source.duration)
         heard = hear(list(packed(_speech(stretch))))
         again = hear([gap for each in heard for gap in _skipped(each)])
         heard += [each for each in again if are_probable(each.words)]
