@@ -52,6 +52,10 @@ def repeated(result: Result, seconds: int, times: int) -> Result:
         result,
         turns=spans(result.turns),
         captions=spans(result.captions),
+        words=tuple(
+            replace(word, caption=word.caption + n // len(result.words) * len(result.captions))
+            for n, word in enumerate(spans(result.words))
+        ),
         cuts=np.concatenate([np.r_[0, result.cuts] + start for start in starts])[1:],
         frame_times=np.concatenate([result.frame_times + start for start in starts]),
         faces=Faces.join(
@@ -101,9 +105,13 @@ def main() -> None:
             f"{result.source.duration / 3600:.1f} hours: {len(result.turns)} turns, "
             f"{len(result.captions)} captions, {len(result.faces)} faces"
         )
-        for ending in (kind.ending for kind in FORMATS):
-            wall, processor = timed("export", folder.path, Path(scratch, f"out{ending}"))
-            print(f"{ending:11} {wall:5.2f} s, {processor:5.2f} CPU-seconds")
+        runs = [[kind.ending] for kind in FORMATS]
+        runs += [[".ttml", "--preset", "netflix"], [".scc", "--preset", "dcmp"]]
+        floor = timed("export", folder.path, Path(scratch, "floor.rttm"))[1]
+        for ending, *options in runs:
+            seconds = timed("export", folder.path, Path(scratch, f"out{ending}"), *options)[1]
+            name = " ".join([ending, *options])
+            print(f"{name:24} {seconds:5.2f} CPU-seconds, {seconds / floor:4.1f} times .rttm")
 
 
 if __name__ == "__main__":

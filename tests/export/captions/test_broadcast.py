@@ -66,10 +66,8 @@ def test_words_and_times_read_back(write, ending, preset):
     captions = caption_track(made, format_of(ending), PRESETS[preset]).captions
     read = screens(write(ending, made, PRESETS[preset]))
     assert [row[2] for row in read] == [" ".join(item.lines).split() for item in captions]
-    # ttconv times a CEA-608 command from the end of its frame, or of its repeat's.
-    slack = 0.07 if ending == ".scc" else 0.001
     wanted = [time for item in captions for time in (item.start, item.end)]
-    assert [time for row in read for time in row[:2]] == pytest.approx(wanted, abs=slack)
+    assert [time for row in read for time in row[:2]] == pytest.approx(wanted, abs=0.001)
 
 
 @pytest.mark.parametrize("ending", READERS)

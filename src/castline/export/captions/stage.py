@@ -118,7 +118,7 @@ class Stage:
             places += [(ANYWHERE, 0.5, y / 10) for y in range(8, 1, -1)]
         for cost, x, y in places:
             box = self.box(size, x, y)
-            is_near = x != 0.5 and any(self._apart(box, face) < 2 for face in faces)
+            is_near = x != 0.5 and any(box.x1 < face.middle[0] < box.x2 for face in faces)
             options.append(Option(AWAY + cost + NEARER_ANOTHER * is_near, box))
         return options
 

@@ -10,7 +10,6 @@ from math import ceil, floor, inf
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from castline.evidence import TICKS_PER_SECOND
 from castline.export.captions import phrases
@@ -104,9 +103,11 @@ class Timer:
         shares = [LEAST_SHARE * min(due.end - due.start, due.reading) for due in captions]
         needs = np.ceil(np.multiply(shares, self._rate)).astype(int).clip(self._least, self._most)
         spacing = np.maximum(needs[:-1] + self.gap, [due.load for due in captions[1:]]).astype(int)
-        # The starts nearest to the speech that leave each caption its time, cuts aside.
+        # The starts that leave each caption its time, with the furthest from its speech as near as
+        # it can be: halfway between pushing captions only later and only earlier.
         packed = np.concatenate([[0], np.cumsum(spacing)])
-        slack = np.round(isotonic_regression(spoken - packed).x).astype(int)
+        slack = spoken - packed
+        slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) // 2
         earliest = captions[0].load
         latest = max(last - self._least - packed[-1], earliest)
         possible = slack.clip(earliest, latest) + packed
@@ -140,9 +141,11 @@ class Timer:
         return starts[::-1]
 
     def _end(self, due: Due, start: int, following: int | None, last: int) -> int:
+        # A caption that starts late may stay as much longer.
         spoken = round(due.end * self._rate)
+        lateness = max(start - round(due.start * self._rate), 0)
         read = start + ceil(due.reading * self._rate - 1e-6)
-        wanted = max(spoken, min(read, spoken + round(self._sync * self._rate)))
+        wanted = max(spoken, min(read, spoken + lateness + round(self._sync * self._rate)))
         least = start + self._least
         limit = max(last, least) if following is None else following - self.gap
         most = min(start + self._most, limit)

@@ -11,8 +11,9 @@ from castline.export.captions.carrier import Box
 from castline.result import Result
 
 WHOLE = Box(0.0, 0.0, 1.0, 1.0)
-# A speaker is in view if one face of theirs is seen for this share of the time.
-MIN_SEEN_SHARE = 0.6
+# A caption can stand beside a face that is seen for this share of its time. A viewer can tell who
+# speaks from less.
+MIN_SEEN_SHARE, MIN_GLIMPSED_SHARE = 0.45, 0.3
 # Faces in a shot this long have places of their own, as in a call or on a panel.
 MIN_STEADY_SECONDS = 12.0
 # A face this far from the sides of a cell, as a share of its width, is that cell's.
@@ -80,12 +81,13 @@ def speaker_face(faces: list[Face], person: int) -> Box | None:
     main = max(own, key=lambda face: face.share).box
     # A track that breaks and resumes in the same place is one face.
     seen = sum(face.share for face in own if main.covers(face.box) > 0.3)
-    return main if seen >= MIN_SEEN_SHARE else None
+    elsewhere = sum(face.share for face in own) - seen
+    return main if seen >= MIN_SEEN_SHARE and elsewhere < MIN_GLIMPSED_SHARE else None
 
 
 def is_seen(faces: list[Face], person: int) -> bool:
     """Whether a viewer sees a person for enough of the time to tell that they speak."""
-    return sum(face.share for face in faces if face.person == person) >= MIN_SEEN_SHARE / 2
+    return sum(face.share for face in faces if face.person == person) >= MIN_GLIMPSED_SHARE
 
 
 def _tile(face: Box, boxes: list[Box]) -> Box:

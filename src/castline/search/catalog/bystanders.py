@@ -15,6 +15,7 @@ MIN_SECONDS, MIN_WEIGHT = 1.0, 1.0
 # The log-likelihood ratio at which a track joins someone. Two entries for one stranger do less
 # harm than one entry for two.
 SAME_PERSON = 2.0
+BRIEF_SECONDS = 2.0
 
 
 def with_bystanders(result: Result, evidence: Evidence) -> Result:
@@ -47,8 +48,10 @@ def _cluster(owner: Array, known: int, result: Result, evidence: Evidence) -> Ar
     groups, count = tracks.pooled(membership(owner, known + len(waiting) + 1)), known
     for track in waiting[np.argsort(-weight[waiting])].tolist():
         ratios = scorer.all_pairs(tracks[track : track + 1], groups[: count + 1]).face[0]
-        beside = owner[(first <= last[track]) & (first[track] <= last)]
-        ratios[beside[beside >= 0]] = -np.inf  # Two faces in one frame are two people.
+        # Two faces in one frame are two people, though the result may briefly have the wrong one.
+        shared = np.minimum(last, last[track]) - np.maximum(first, first[track])
+        beside = owner[shared >= np.where(owner < known, BRIEF_SECONDS * TICKS_PER_SECOND, 0)]
+        ratios[beside[beside >= 0]] = -np.inf
         # A poor view of someone in the result is left out, rather than listed as a stranger.
         ratios[known:count] -= SAME_PERSON
         ratios[count] = 1e-6

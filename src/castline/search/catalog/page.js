@@ -206,7 +206,7 @@ function article({ video, parts, matches, sentences }, terms) {
   return element("article", {},
     element("h3", {}, link(video, 0, video.title), element("small", {}, length(video.duration))),
     paged(element("div", {}), parts, SHOWN.lanes, (part) => lane(video, part)),
-    ...sought.slice(0, SHOWN.lanes).map((part) => appearances(video, part)),
+    ...sought.slice(0, matches.length ? 0 : SHOWN.lanes).map((part) => appearances(video, part)),
     matches.length > 0 && paged(element("div", { class: "words" }), matches, SHOWN.matches, sentence),
     sentences.length > 0 && words);
 }
