@@ -82,6 +82,8 @@ def lay_out(
         carrier: The limits of the format that they are for.
     """
     rules = rules or Rules()
+    if result.transcribed:  # No author chose where these captions end.
+        rules = replace(rules, recut=True)
     if placement:
         rules = replace(rules, placement=choose_rules(placement=placement).placement)
     stage, viewer = Stage(result.source, rules, carrier), Viewer(result)

@@ -16,7 +16,8 @@ from castline.export.wrap import characters
 EXTRA_LINE, UNEVEN, LABEL_ABOVE = 0.4, 5.0, 3.0
 # A line break disturbs less than a change of caption; less still where the source has one, or
 # between two sentences.
-BREAK_SHARE, OWN_BREAK_WORTH, SENTENCE_WORTH = 0.7, 2.0, 1.2
+BREAK_SHARE, SENTENCE_WORTH = 0.7, 1.2
+OWN_BREAK_WORTH, OWN_BREAK_WORTH_RECUT = 2.0, 0.5
 TOLERANCE = 1e-9
 
 
@@ -43,6 +44,7 @@ class Typesetter:
         self, tokens: Sequence[Token], rules: Rules, width: Callable[[str], float]
     ) -> None:
         self.tokens, self._rules, self._width = tokens, rules, width
+        self._own_break = OWN_BREAK_WORTH_RECUT if rules.recut else OWN_BREAK_WORTH
         wide, gap = rules.wide_character, width(" ")
         # Where each token would end and start if all were on one line.
         counts = [characters(token.text, wide) for token in tokens]
@@ -111,7 +113,7 @@ class Typesetter:
             if (share := self._share(line := Line(prefix, first, middle), room)) > 1 + TOLERANCE:
                 break
             token = self.tokens[middle]
-            cost = BREAK_SHARE * token.cost - OWN_BREAK_WORTH * token.opens_line
+            cost = BREAK_SHARE * token.cost - self._own_break * token.opens_line
             cost += 2 * UNEVEN * share**2 - SENTENCE_WORTH * (token.cost == phrases.SENTENCE)
             rest = self._split("", middle, last, count - 1, room)
             if rest and (best is None or cost + rest.cost < best.cost):

@@ -35,9 +35,9 @@ _INITIALS = re.compile(r"(?:[A-HJ-Z]\.|(?:[A-Za-z]\.){2,})")
 _OPENER = re.compile(r"[-\u2010\u2013\u2014\u266a\u266b#\u00ab]+ ")
 _CLOSER = re.compile(r"[-\u2013\u2014\u266a\u266b%\u00bb]+ ?")
 _HIRAGANA = re.compile("[\u3041-\u3096]")
-_CHINESE_PARTICLE = re.compile(
-    "[\u7684\u4e86\u7740\u8fc7\u904e\u5417\u55ce\u5462\u5427\u4eec\u5011]"
-)
+# These close a phrase: Japanese wa, ga, wo, ni, de, to, mo, no and te; Chinese de, le and others.
+_JAPANESE_PARTICLES = tuple("\u306f\u304c\u3092\u306b\u3067\u3068\u3082\u306e\u3066")
+_CHINESE_PARTICLES = tuple("\u7684\u4e86\u7740\u8fc7\u904e\u5417\u55ce\u5462\u5427\u4eec\u5011")
 
 
 class SmallWords(NamedTuple):
@@ -120,7 +120,7 @@ def break_cost(before: str, space: str, after: str, then: str, small: SmallWords
         if ends_clause(before.rstrip(_QUOTES)):
             return CLAUSE / 2 if before.endswith((":", ";")) else CLAUSE
     if not space:
-        return CLOSE if _HIRAGANA.match(after) or _CHINESE_PARTICLE.match(after) else PHRASE
+        return _unspaced_cost(before, after)
     if last in small.leading or last in small.conjunctions or last in small.titles:
         return BOUND
     if last in small.auxiliaries or (last in small.pronouns and following in small.auxiliaries):
@@ -142,6 +142,15 @@ def break_cost(before: str, space: str, after: str, then: str, small: SmallWords
     if opens_clause or following in small.leading or following in small.auxiliaries:
         return PHRASE
     return CLOSE if following in small.pronouns else PLAIN
+
+
+def _unspaced_cost(before: str, after: str) -> float:
+    if after.startswith(_CHINESE_PARTICLES):
+        return BOUND
+    if before.endswith(_JAPANESE_PARTICLES + _CHINESE_PARTICLES):
+        return PLAIN if _HIRAGANA.match(after) else PREPOSITION
+    # The dictionary sometimes parts a Japanese ending, or a Chinese character, from its word.
+    return BOUND if _HIRAGANA.match(after) else CLOSE if 1 in map(len, (before, after)) else PHRASE
 
 
 def _bare(word: str) -> str:
