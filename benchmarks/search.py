@@ -1,15 +1,16 @@
 """Time queries over many generated analyses.
 
-    python benchmarks/search.py FOLDER [--hours 1000]
+    python benchmarks/search.py FOLDER [--hours 100]
 
-FOLDER is filled with one-hour analyses unless it has them already. Each has about 1,000 turns and
-10,000 words, drawn by Zipf's law from 30,000, and six of 200 people. They share one file of faces.
+FOLDER is filled with one-hour analyses unless it exists. Each has about 1,000 turns and
+10,000 words, drawn by Zipf's law from 30,000, and six of 200 people.
 Every query goes through `find`, which looks for changed analyses first; the median of 7 is given.
 """
 
 import argparse
-import json
+import logging
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -17,10 +18,12 @@ import numpy as np
 
 from castline.evidence import TICKS_PER_SECOND, Source
 from castline.result import Caption, Faces, Person, Result, Turn
+from castline.search.catalog.write import write_catalog
 from castline.search.query import find
 from castline.settings import Settings
 from castline.store.folder import Folder, Inputs
 from castline.store.layout import INDEX, MANIFEST
+from castline.words.tokens import with_even_words
 
 TURNS, TURN_SECONDS, WORDS_A_TURN, VOCABULARY, PEOPLE, CAST = 1000, 3.6, 10, 30_000, 200, 6
 QUERIES = {
@@ -55,35 +58,26 @@ def template() -> Result:
     blank = np.zeros((len(tick), 4), np.float32)
     faces = Faces(tick, 2 * shot + seat, blank, blank[:, :3], speakers[shot - seat], blank[:, 0])
     source = Source("made-up.mp4", "", 3600.0, 1280, 720, 25.0, True)
-    captions = tuple(Caption(turn.start, turn.end, "", turn.person) for turn in turns)
-    return Result(
-        source, people, turns, faces, np.empty(0), np.array(starts[1:]), captions=captions
-    )
+    return Result(source, people, turns, faces, np.empty(0), np.array(starts[1:]))
 
 
 def generate(folder: Path, hours: int) -> None:
-    rng, first = np.random.default_rng(1), Folder(folder / ".template")
-    first.claim()
-    first.save_result(template(), Inputs("", "", Settings()))
+    rng, hour = np.random.default_rng(1), template()
     chances = 1 / np.arange(1, VOCABULARY + 1)
-    manifest = json.loads((first.path / MANIFEST).read_bytes())
-    for hour in range(hours):
+    for number in range(hours):
         chosen = [0, *(1 + rng.choice(PEOPLE - 1, CAST - 1, replace=False))]
-        names = {str(n): f"Person {number}" for n, number in enumerate(chosen)}
+        cast = {old: Person(f"Person {n}") for old, n in zip(hour.people, chosen, strict=True)}
         ranks = 1 + rng.choice(VOCABULARY, (TURNS, WORDS_A_TURN), p=chances / chances.sum())
         texts = (" ".join(f"w{rank}" for rank in row) + "." for row in ranks.tolist())
-        own = manifest | {
-            "people": [{"name": name} for name in names.values()],
-            "turns": [turn | {"person": names[turn["person"]]} for turn in manifest["turns"]],
-            "captions": [
-                caption | {"person": names[caption["person"]], "text": text}
-                for caption, text in zip(manifest["captions"], texts, strict=True)
-            ],
-        }
-        target, faces = folder / f"{hour // 50:02}" / f"{hour:04}.castline", own["files"]["faces"]
-        target.mkdir(parents=True)
-        (target / faces).hardlink_to(first.path / faces)
-        (target / MANIFEST).write_text(json.dumps(own))
+        turns = tuple(replace(turn, person=cast[turn.person]) for turn in hour.turns)
+        captions = (
+            Caption(turn.start, turn.end, text, turn.person)
+            for turn, text in zip(turns, texts, strict=True)
+        )
+        own = replace(hour, people=tuple(cast.values()), turns=turns, captions=tuple(captions))
+        target = Folder(folder / f"{number // 50:02}" / f"{number:04}.castline")
+        target.claim()
+        target.save_result(with_even_words(own), Inputs("", "", Settings()))
 
 
 def seconds(folder: Path, **query: object) -> tuple[float, int]:
@@ -95,10 +89,11 @@ def seconds(folder: Path, **query: object) -> tuple[float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--hours", type=int, default=1000)
+    parser.add_argument("--hours", type=int, default=100)
     arguments = parser.parse_args()
     folder = arguments.folder
-    if not (folder / ".template").exists():
+    logging.disable(logging.WARNING)
+    if not folder.exists():
         generate(folder, arguments.hours)
     first = seconds(folder, words="absent")[0]
     manifests = list(folder.glob(f"*/*/{MANIFEST}"))
@@ -107,6 +102,9 @@ def main() -> None:
     for name, query in QUERIES.items():
         runs = [seconds(folder, **query) for _ in range(7)]
         print(f"{name:40} {1000 * median(s for s, _ in runs):6.1f} ms, {runs[0][1]} moments")
+    began = time.perf_counter()
+    page = write_catalog(folder, folder / "catalog.html")
+    print(f"the catalogue took {time.perf_counter() - began:.1f} s; {page.stat().st_size >> 20} MB")
     manifests[0].touch()
     print(f"{'after one analysis changes':40} {1000 * seconds(folder, words='w1')[0]:6.1f} ms")
 

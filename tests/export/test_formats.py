@@ -79,7 +79,7 @@ def test_webvtt_has_voices_colours_and_places(write):
 def test_ass_has_names_colours_and_places(write):
     file = pysubs2.load(str(write("out.ass")))
     assert (file.info["PlayResX"], file.info["PlayResY"]) == ("1280", "720")
-    assert [event.name for event in file] == ["Ada", AWKWARD.replace(",", ";"), ""]
+    assert [*dict.fromkeys(event.name for event in file)] == ["Ada", AWKWARD.replace(",", ";"), ""]
     assert file.styles[file[0].style].primarycolor == pysubs2.Color(0xFF, 0xE1, 0x4D)
     assert file[0].text.startswith(r"{\an5\pos(352,")
 

@@ -13,8 +13,8 @@ NAMES = [f"Person {n} Featherstonehaugh-Cholmondeley" for n in range(12)]
 SAID = [(40 * n, 40 * n + 39, NAMES[n * 5 % 12], f"Remark {n}.") for n in range(60)]
 # What is clipped or scrolls in its box, or is folded away.
 HIDDEN = """[...document.querySelectorAll('.card, details:not([open])')]
-    .filter((box) => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1
-        || box.tagName === 'DETAILS').length"""
+    .filter((box) => box.scrollWidth > box.clientWidth + 1
+        || box.scrollHeight > box.clientHeight + 1 || box.tagName === 'DETAILS').length"""
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")

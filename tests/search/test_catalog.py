@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 from base64 import b64decode
+from dataclasses import replace
 from io import BytesIO
 
 import made_up
@@ -17,6 +18,7 @@ from typer.testing import CliRunner
 
 import castline
 from castline.cli import app
+from castline.result import FoundName
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "</script><img src=x onerror=alert(1)> $title"
@@ -37,6 +39,7 @@ def archive(tmp_path_factory):
         (3, 4, "Speaker 1", "No."),
     ]
     second = staged.result([row[:3] for row in said], [(0, 4, "Ada", LEFT)], said)
+    first = replace(first, names=(FoundName("Bo", "Bo", 1.0, True, "Editor"),))
     for made, name, grey in [(first, "old films/one #1.mp4", 60), (second, "two.mp4", 200)]:
         video = staged.film(folder / name, [grey] * 4)
         staged.save(staged.filmed(made, video), f"{video}.castline")
@@ -53,7 +56,7 @@ def test_the_table_says_who_appears_and_speaks_where_and_when(archive, tmp_path)
     assert found[:4] == [
         "old films/one #1.mp4,Ada,yes,,appears,0.000,2.000,",
         "old films/one #1.mp4,Ada,yes,,speaks,0.000,2.000,We saw a movie.",
-        "old films/one #1.mp4,Bo,yes,,appears,1.000,4.000,",
+        "old films/one #1.mp4,Bo,yes,Editor,appears,1.000,4.000,",
         "old films/one #1.mp4,Speaker 1,no,,speaks,3.000,4.000,'=1+1 was the café's name.",
     ]
     assert found[4] == "two.mp4,Ada,yes,,appears,0.000,4.000,"
@@ -134,7 +137,7 @@ def test_the_page_finds_words_forms_names_and_files(page):
     assert search(page, "ada year") == (["year"], two)
     assert search(page, '"next year"') == (["Next year"], two)
     assert search(page, "東京") == (["東京"], two)
-    assert search(page, "bo") == search(page, "films") == ([], one)
+    assert search(page, "bo") == search(page, "editor") == search(page, "films") == ([], one)
     assert search(page, '"year next"') == search(page, "bo year") == ([], [])
     assert page.inner_text("#status") == "Nothing was found."
     page.fill("#query", "onerror")

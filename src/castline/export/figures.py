@@ -68,6 +68,11 @@ def figures(result: Result) -> Figures:
     )
 
 
+def roles(result: Result) -> dict[str, str]:
+    """What the recording itself says that people are, such as a job title, by name."""
+    return {found.person: found.role for found in result.names if found.applied and found.role}
+
+
 def floor_holders(turns: list[Turn]) -> list[Turn]:
     """The turns that are not wholly under another's, as a "yeah" is."""
     kept: list[Turn] = []

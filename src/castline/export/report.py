@@ -12,7 +12,7 @@ from PIL import Image
 
 from castline.columns import runs
 from castline.export.colours import palette
-from castline.export.figures import Figures, Stretch, figures, seen_seconds
+from castline.export.figures import Figures, Stretch, figures, roles, seen_seconds
 from castline.export.stills import Stills, data_url
 from castline.export.transcript import paragraphs
 from castline.media.container import open_media
@@ -105,7 +105,7 @@ class _Page:
                 f'<div class="bar {kind}"><i style="width:{seconds / self.length:.1%}"></i></div>'
             )
 
-        cards, seen = [], self.found.screen_seconds
+        cards, seen, role = [], self.found.screen_seconds, roles(self.result)
         for person in self.ranked[:MAX_CARDS]:
             seconds, turns = self.talk[person]
             initial = person.name[:1] if person.named else person.name.split()[-1]
@@ -114,6 +114,7 @@ class _Page:
                 f'<div class="card person" {self._own(person)}>'
                 + (portrait or f'<span class="portrait">{escape(initial)}</span>')
                 + f"<div><b><bdi>{escape(person.name)}</bdi></b>"
+                + f"<small><bdi>{escape(role.get(person.name, ''))}</bdi></small>"
                 + figure(f"Talk, {_count(turns, 'turn')}", seconds)
                 + figure("On screen", seen[person], "seen") * self.result.source.has_picture
                 + "</div></div>"

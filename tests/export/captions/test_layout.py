@@ -1,13 +1,16 @@
 """Where captions stand, and that they hold still."""
 
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 import staged
 from staged import LEFT, RIGHT
 
+from castline.evidence import ScreenText
 from castline.export.captions.layout import lay_out
+from castline.export.captions.rules import PRESETS, choose_rules
 
 SENTENCE = "Well, that is what you do with patients: you give them their medicine."
 
@@ -94,6 +97,23 @@ def test_in_a_call_a_caption_stays_in_its_speakers_tile(columns, rows):
         assert x1 <= item.box.x1 < item.box.x2 <= x2 and y1 <= item.box.y1 < item.box.y2 <= y2
         assert len(item.lines) <= 2
     assert " ".join(item.caption.text for item in shown) == " ".join([SENTENCE] * len(tiles))
+
+
+@pytest.mark.parametrize("preset", [None, *PRESETS])
+def test_it_keeps_off_text_only_while_that_is_shown(preset):
+    text = ScreenText(0, 3, "Ada Lovelace, mathematician", (0.1, 0.8, 0.7, 0.92))
+    made = staged.result(captions=[(0, 2, "Ada", "Hello there."), (5, 7, "Ada", "Goodbye.")])
+    during, after = lay_out(replace(made, screen_text=(text,)), rules=choose_rules(preset))
+    assert not meets(during.box, text.box) and not during.covers and after.at_bottom
+
+
+def test_beside_a_slide_it_keeps_off_the_slides_text():
+    lines = [ScreenText(0, 4, "A point", (0.05, y, 0.72, y + 0.06)) for y in (0.1, 0.3, 0.45, 0.6)]
+    made = staged.result(
+        seen=[(0, 4, "Ada", (0.84, 0.06, 0.92, 0.24))], captions=[(0, 4, "Ada", SENTENCE)]
+    )
+    shown = lay_out(replace(made, screen_text=tuple(lines)))
+    assert not any(meets(item.box, line.box) for item in shown for line in lines)
 
 
 def test_plain_placement_keeps_the_times_and_names_each_change_of_speaker():

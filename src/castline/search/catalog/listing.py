@@ -36,15 +36,6 @@ class Listing:
     seen: list[list[Span]]
     """When each of the result's people is on screen."""
 
-    def role(self, name: str) -> str:
-        """What the recording itself says that a person is."""
-        found = (
-            one.role
-            for one in getattr(self.result, "names", ())
-            if one.applied and one.person == name
-        )
-        return next(found, "")
-
 
 def listings(folder: Path, analyses: list[Path], progress: Progress) -> Iterator[Listing]:
     """One at a time, so that memory does not grow with the archive."""

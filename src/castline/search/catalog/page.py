@@ -14,6 +14,7 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from castline.errors import InputError
+from castline.export.figures import roles
 from castline.export.stills import Stills, data_url
 from castline.export.wrap import flowed
 from castline.media.container import open_media
@@ -56,7 +57,7 @@ class _People:
 
     def numbers(self, video: Listing) -> list[int]:
         """The row of each of a video's people, who get a portrait if they have none yet."""
-        numbers = []
+        numbers, role = [], roles(video.result)
         for person in video.result.people:
             number = len(self.rows)
             if person.named:
@@ -64,7 +65,7 @@ class _People:
             if number == len(self.rows):
                 self.rows.append({"name": person.name, "named": person.named})
             row = self.rows[number]
-            row["role"] = row.get("role") or video.role(person.name)
+            row["role"] = row.get("role") or role.get(person.name, "")
             numbers.append(number)
         rows = {n: self.rows[number] for n, number in enumerate(numbers) if video.seen[n]}
         if wanted := {n: row for n, row in rows.items() if "portrait" not in row}:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from castline.errors import InputError
+from castline.export.figures import roles
 from castline.export.tables import inert
 from castline.progress import Progress, silent
 from castline.search.catalog.listing import Listing, listings
@@ -51,6 +52,7 @@ def _write_table(videos: Iterable[Listing], file: TextIO) -> None:
     table.writerow(COLUMNS)
     for video in videos:
         named = {person.name: "yes" if person.named else "no" for person in video.result.people}
+        role = roles(video.result)
         rows = [
             (one.start, one.end, one.person.name if one.person else "", "speaks", one.text)
             for one in video.said
@@ -58,5 +60,5 @@ def _write_table(videos: Iterable[Listing], file: TextIO) -> None:
         for name, spans in zip(named, video.seen, strict=True):
             rows += [(start, end, name, "appears", "") for start, end in spans]
         for start, end, name, kind, text in sorted(rows):
-            who = [inert(video.title), inert(name), named.get(name, ""), inert(video.role(name))]
+            who = [inert(video.title), inert(name), named.get(name, ""), inert(role.get(name, ""))]
             table.writerow([*who, kind, f"{start:.3f}", f"{end:.3f}", inert(text)])
