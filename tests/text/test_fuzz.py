@@ -23,7 +23,7 @@ from castline.media.microphones import read_layout
 from castline.metrics.ava import read_boxes, write_predictions
 from castline.papers.hu2015.footage import read_faces
 from castline.search.index import SCHEMA
-from castline.search.terms import phrases
+from castline.search.terms import word_conditions
 from castline.tables.directions import read_directions
 from castline.tables.limits import MAX_SECONDS
 from castline.tables.rttm import read_uem
@@ -230,6 +230,6 @@ def test_raw_bytes(tmp_path, data, cut):
 def test_no_query_is_a_syntax_error(query):
     with closing(sqlite3.connect(":memory:")) as index:
         index.executescript(SCHEMA)
-        for phrase in phrases(query):
-            found = index.execute("SELECT * FROM terms WHERE terms MATCH ?", (f"words: {phrase}",))
+        for phrase in word_conditions(query, ["english"]):
+            found = index.execute("SELECT * FROM terms WHERE terms MATCH ?", (phrase,))
             assert not found.fetchall()

@@ -168,3 +168,25 @@ def test_a_rewording_follows_subtitles_that_are_brought_into_time(analyse):
 def test_a_rewording_that_a_new_transcript_agrees_with_needs_no_note(analyse):
     analyse(transcript()).replace("redy", "ready")
     assert not analyse(transcript(["Is it ready now?", *SAID[1:]])).result.notes
+
+
+def test_words_that_were_nobodys_can_be_given_back_with_their_span(analyse):
+    analysis = analyse(transcript())
+    analysis.reassign((0, 3), None)
+    analysis.reassign((0, 3), "Bo")
+    assert speakers(analysis)[:4] == ["Bo"] * 4
+
+
+def test_trimming_a_turn_leaves_its_last_word_in_its_sentence(analyse):
+    analysis = analyse(transcript())
+    analysis.move(1.0, 0, 2.2)
+    assert speakers(analysis)[:4] == ["Ada"] * 4
+
+
+def test_a_display_name_with_no_turn_keeps_its_words_and_can_be_renamed(analyse):
+    said = (Passage(0, 3, "Hello.", "Ada"), Passage(3.1, 3.5, "Hi.", "cy@example.org"))
+    analysis = analyse(Words(said))
+    analysis.rename("cy@example.org", "Cy")
+    analysis.reassign(4.0, "Bo")
+    assert lines(analysis) == [("Ada", "Hello."), ("Cy", "Hi.")]
+    assert [person.name for person in analysis.people] == ["Ada", "Bo", "Cy"]

@@ -5,7 +5,7 @@ are cut elsewhere, subtitles that have been moved, and a transcript that differs
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, chain, pairwise
@@ -36,7 +36,7 @@ class Corrector:
         self,
         steps: Sequence[Correction],
         claims: Sequence[Claim],
-        people: Sequence[Person],
+        people: Mapping[str, Person],
         retiming: tuple[float, float],
     ) -> None:
         """`claims` are the steps' own, with everyone under their latest name.
@@ -47,8 +47,10 @@ class Corrector:
         renamed = iter(claims)
         self._edits: list[Claim | Wording] = []
         for step in steps:
-            self._edits += [*(next(renamed) for _ in step.claims), *step.wordings]
-        self._people = {person.name: person for person in people}
+            own = [next(renamed) for _ in step.claims]
+            # Moving a turn's edge gives the rest to nobody, which says nothing of the words there.
+            self._edits += [*([claim for claim in own if claim.name] or own), *step.wordings]
+        self._people = people
         self.unplaced: list[Wording] = []
         """The rewordings whose words `correct` did not find."""
 
@@ -76,6 +78,7 @@ class Corrector:
                 # The turns move all other words, but not those given one by one, nor to nobody.
                 places = [place for span in edit.alone for place in draft.during(*span)]
                 places = [place for place in places if place[0] in given or not edit.name]
+                given.update(row for row, _ in places)
                 draft.give(places, self._people.get(edit.name))
         return [word for row in draft.rows for word in row]
 

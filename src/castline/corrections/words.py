@@ -1,6 +1,7 @@
 """A result's words and captions, made from its turns, its transcript and the user's corrections."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -9,7 +10,7 @@ from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Correction
 from castline.corrections.wordings import Corrector
 from castline.evidence import Cast, Evidence
-from castline.result import BY_HAND, NUMBERED, Result, Turn, Words
+from castline.result import BY_HAND, NUMBERED, Result, Turn, Words, person_called
 from castline.timecode import clock
 from castline.words.captions import with_captions
 from castline.words.speakers import with_speakers
@@ -56,21 +57,44 @@ def with_words(
         if BY_HAND in turn.cues and claim.start <= turn.start and turn.end <= claim.end
     }
     turns = [turn for turn in result.turns if id(turn) not in chosen]
+    people |= {name: person_called(name) for name in _unheard(said, tags, people, spans, given)}
     tagged = {tag: people.get(name) for tag, name in tags.items()}
     said = with_speakers(said, turns, tagged, words.segments)
 
-    corrector = Corrector(corrections, constraints.claims, result.people, words.retiming)
+    corrector = Corrector(corrections, constraints.claims, people, words.retiming)
     result = with_captions(result, words, said, corrector.reassign, corrector.correct)
     notes = [note for note in result.notes if not note.startswith(UNPLACED_NOTE)]
     if lost := [f"{clock(int(one.start))} {one.text!r}" for one in corrector.unplaced if one.text]:
         notes.append(f"{UNPLACED_NOTE} {', '.join(lost)}.")
-    return replace(result, notes=tuple(notes))
+    everyone = dict.fromkeys([*result.people, *filter(None, (c.person for c in result.captions))])
+    return replace(result, people=tuple(everyone), notes=tuple(notes))
 
 
 def given_names(cast: Cast, constraints: Constraints, tags: Iterable[str]) -> set[str]:
     """The names that samples or the user gave, which a tag may not displace."""
     members = {constraints.renamed.get(name, name) for name in cast.names}
     return members | {name for name in constraints.held if not NUMBERED.fullmatch(name)} - {*tags}
+
+
+def _unheard(
+    said: Sequence[Utterance],
+    tags: Mapping[str, str],
+    people: Collection[str],
+    spans: Spans,
+    given: Collection[str],
+) -> list[str]:
+    """Those whom a meeting's transcript names and who got no turn. Their words stay theirs.
+
+    A name that is mostly on the speech of someone in `given` is only another label for them.
+    """
+    if not any(name in people for name in tags.values()):
+        return []  # The decision was told to ignore the tags.
+    lead: Counter[str] = Counter()
+    for each in said:
+        if each.name and each.passage.tag and tags[each.name] not in people:
+            heard = spans.during(each.words[0].start, each.words[-1].end)
+            lead[tags[each.name]] += 1 - 2 * any(turn.person.name in given for turn, _ in heard)
+    return [name for name, lines in lead.items() if lines > 0]
 
 
 def _displaces(said: Utterance, spans: Spans, others: Collection[str], name: str) -> bool:
