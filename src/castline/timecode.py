@@ -13,3 +13,9 @@ def stamp(seconds: float, digits: int = 3, point: str = ".", hour_digits: int = 
     whole, fraction = divmod(round(max(seconds, 0) * 10**digits), 10**digits)
     clock = f"{whole // 3600:0{hour_digits}}:{whole // 60 % 60:02}:{whole % 60:02}"
     return f"{clock}{point}{fraction:0{digits}}" if digits else clock
+
+
+def clock_seconds(text: str) -> float:
+    """The seconds of a time such as 1:02:03.5 or 2:03."""
+    fields = reversed(text.replace(",", ".").split(":"))
+    return sum(float(field) * 60.0**place for place, field in enumerate(fields))

@@ -10,6 +10,7 @@ from castline.cli.batch import follow_in_archive
 from castline.cli.options import AnalysisArgument, NameArgument
 from castline.cli.terminal import show_table
 from castline.errors import InputError
+from castline.timecode import clock_seconds
 
 if TYPE_CHECKING:
     from castline.analysis import Analysis
@@ -168,8 +169,7 @@ def _phrase(analysis: "Analysis", text: str, time: float) -> "tuple[Word, ...]":
 def _seconds(text: str) -> float:
     if not re.fullmatch(r"(\d{1,6}:){0,2}(\d{1,6}([.,]\d*)?|\.\d+)", text.strip()):
         raise InputError(f"{text} is no time. Give seconds such as 83.5, or 1:23.5.")
-    parts = text.replace(",", ".").split(":")
-    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
+    return clock_seconds(text)
 
 
 def _speech(text: str) -> float | tuple[float, float]:

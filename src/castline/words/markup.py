@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from castline.result import Passage
+from castline.timecode import clock_seconds
 from castline.words.passages import TimedWord, tidy, timed_passage
 from castline.words.tokens import LETTERS_A_SECOND, even_edges, spoken_length
 
@@ -60,12 +61,6 @@ def _inline_words(start: float, end: float, marked: str) -> Iterator[TimedWord]:
         text = plain_text(piece, webvtt=True)
         usual = spoken_length(text) / LETTERS_A_SECOND
         yield TimedWord(text, first, min(following, first + usual))
-
-
-def clock_seconds(clock: str) -> float:
-    """The seconds of a time such as 1:02:03.5 or 2:03."""
-    fields = reversed(clock.replace(",", ".").split(":"))
-    return sum(float(field) * 60.0**place for place, field in enumerate(fields))
 
 
 def ass_passages(

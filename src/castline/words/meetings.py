@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 
 from castline.errors import InputError
 from castline.result import Passage
+from castline.timecode import clock_seconds
 from castline.words.labels import describes_sound, is_ordinary
 from castline.words.limits import check_passage
-from castline.words.markup import clock_seconds
 from castline.words.passages import tidy
 from castline.words.rolling import Cue
 from castline.words.tokens import LETTERS_A_SECOND, even_edges, spoken_length
