@@ -1,8 +1,9 @@
 """The cost of `castline analyze` on videos of many sizes, as a ratio to decoding them.
 
-    python benchmarks/speed.py VIDEO [--models DIR] [--only shapes|cores|long|start] [--hours H]
+    python benchmarks/speed.py VIDEO [--models DIR] [--cast DIR] [--senko PYTHON] [--only PART]
 
 VIDEO is any edited 720p footage. The other videos are made from it, with the `ffmpeg` command.
+PYTHON is an interpreter that has senko installed, for a race on the sound alone.
 """
 
 import argparse
@@ -11,16 +12,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from accuracy import decoding_seconds, ffmpeg, table, timed
+import numpy as np
+from accuracy import SETS, decoding_seconds, ffmpeg, table, timed
 
 import castline
 from castline.cores import machine_cores
 from castline.decide.decide import decide
 from castline.evidence import Cast
 
-SECONDS = 30
+PARTS = ["job", "sound", "shapes", "cores", "long", "start"]
+SECONDS, REPEATS = 30, 3
+SENKO = "import senko, sys; senko.Diarizer(device='cpu', warmup=False).diarize(sys.argv[1])"
 SHAPES = {
     "360p": "scale=640:360",
     "720p": "scale=1280:720",
@@ -53,6 +58,34 @@ def measure(name: str, video: Path, models: list, *options, decode: bool = True)
     return [name, faces, seconds / wall, ratio, f"{cpu:.3f}", usage.ru_maxrss >> 10]
 
 
+def best_of(*commands) -> list[float]:
+    """Each command's least seconds. They take turns, so that a slow spell hits all alike."""
+    return np.min([[command() for command in commands] for _ in range(REPEATS)], axis=0).tolist()
+
+
+def analysis_seconds(file: Path, work: Path, *options) -> float:
+    shutil.rmtree(work / "timed", ignore_errors=True)
+    return timed("analyze", file, *options, "-o", work / "timed")[0]
+
+
+def python_seconds(*line) -> float:
+    began = time.perf_counter()
+    subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
+
+
+def race(title: str, rival: str, rival_seconds, file: Path, work: Path, *options) -> None:
+    """The whole command with each model set, against another program."""
+    runs = [partial(analysis_seconds, file, work, *options, "--model-set", name) for name in SETS]
+    theirs, *ours = best_of(rival_seconds, *runs)
+    rows = [
+        [name, seconds, f"{seconds / theirs:.2f}", f"{theirs / seconds:.2f}"]
+        for name, seconds in zip(SETS, ours, strict=True)
+    ]
+    header = ["Models", "Seconds", f"Time over {rival}'s", f"Speed over {rival}'s"]
+    table(f"{title}; {rival} takes {theirs:.1f} s", header, rows)
+
+
 def live_cost(video: Path, models: list) -> str:
     _, usage = timed("live", video, *models)
     return f"{(usage.ru_utime + usage.ru_stime) / SECONDS:.2f}"
@@ -62,7 +95,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
     parser.add_argument("--models")
-    parser.add_argument("--only", choices=["shapes", "cores", "long", "start"])
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--cast", type=Path)
+    parser.add_argument("--senko", metavar="PYTHON")
     parser.add_argument("--hours", type=float, default=4)
     parser.add_argument("--keep", type=Path, help="leave the videos and analyses here")
     arguments = parser.parse_args()
@@ -70,6 +105,15 @@ def main() -> None:
     header = ["Video", "Faces in view", "x real time", "x ffmpeg", "CPU s per s", "Peak MB"]
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.keep or Path(scratch)
+        if arguments.only in (None, "job"):
+            video, cast = arguments.video, ["--cast", arguments.cast] * bool(arguments.cast)
+            race(
+                video.name, "ffmpeg", partial(decoding_seconds, video), video, work, *models, *cast
+            )
+        if arguments.only in (None, "sound") and arguments.senko:
+            ffmpeg("-i", arguments.video, "-ar", 16000, "-ac", 1, wave := work / "sound.wav")
+            senko = partial(python_seconds, arguments.senko, "-c", SENKO, wave)
+            race("The sound alone", "senko", senko, wave, work, *models)
         if arguments.only in (None, "shapes"):
             videos = {s: encode(arguments.video, work / f"{s}.mp4", s) for s in SHAPES}
             rows = [[*measure(s, v, models), live_cost(v, models)] for s, v in videos.items()]
@@ -106,9 +150,7 @@ def main() -> None:
                 "castline --help": ["-m", "castline", "--help"],
             }
             for name, line in lines.items():
-                began = time.perf_counter()
-                subprocess.run([sys.executable, *line], check=True, stdout=subprocess.DEVNULL)
-                print(f"{name}: {time.perf_counter() - began:.2f} s")
+                print(f"{name}: {python_seconds(sys.executable, *line):.2f} s")
 
 
 if __name__ == "__main__":

@@ -190,6 +190,8 @@ class Evidence:
     """Seconds by which the sound comes after the picture."""
     face_scatter: Array = field(default_factory=lambda: np.empty((0, 0)))
     """The sum of outer products of face embeddings about their own track's mean."""
+    channel_levels: Array = field(default_factory=lambda: np.empty((0, 0), np.float16))
+    """Ticks x channels of every track heard, in dB of full scale. Empty for a single channel."""
     notes: tuple[str, ...] = ()
     """What was wrong with the file."""
     overlays: Overlays = Overlays()

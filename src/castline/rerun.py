@@ -17,7 +17,7 @@ from castline.corrections.entries import History
 from castline.corrections.log import Log
 from castline.errors import DamagedError, InputError
 from castline.evidence import Cast, Directions, Evidence, Source
-from castline.media.container import open_media, sound_stream
+from castline.media.tracks import choose_tracks
 from castline.models.choose import Choices
 from castline.papers.hu2015.cast_model import CastModel
 from castline.progress import Progress
@@ -170,10 +170,10 @@ class Run:
         self._folder.sweep()
 
     def _recording(self, track: int | None) -> str:
-        """Choosing the file's default track by its number makes no other recording of it."""
+        """Choosing the one track that is heard by default makes no other recording of the file."""
         if track is not None:
-            with suppress(InputError), open_media(self._source.path) as file:
-                if sound_stream(file, track) is not sound_stream(file, None):
+            with suppress(InputError):
+                if choose_tracks(self._source.path).heard != (track,):
                     return f"{self._source.fingerprint[:12]}-track-{track}"
         return self._source.fingerprint[:12]
 

@@ -21,6 +21,7 @@ CUES = (
     "lips",
     "heads",
     "flow",
+    "channel",
     "direction",
     "subtitles",
     "overlays",

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.ndimage import gaussian_filter, gaussian_filter1d
+from scipy.ndimage import find_objects, gaussian_filter, gaussian_filter1d, label
 
 from castline.columns import runs, spread, unit
 from castline.evidence import Observations, Segments
 from castline.media.pictures import Picture
 from castline.models.detections import Detections
+from castline.models.face_finders import FaceFinder
 from castline.perceive import sync
 from castline.perceive.pool import InferencePool
 from castline.perceive.shots import CutFinder
@@ -49,28 +50,57 @@ def test_a_cut_is_found_and_a_pan_is_not():
     assert [n for n, frame in enumerate(frames) if finder.push(Picture.from_rgb(0, frame))] == [20]
 
 
-class DriftingFace:
-    """A finder whose face moves a pixel a tick, and which misses it once."""
-
-    fair = 0.5
-
-    def __call__(self, pictures):
-        return [self.find(round(picture.time * 25)) for picture in pictures]
-
-    def find(self, tick):
-        box = np.array([[100.0 + tick, 40, 160 + tick, 120]])
-        return Detections(box, np.zeros((1, 5, 2)), np.ones(1))[: int(tick != 12)]
+def test_a_cut_inside_an_inset_is_found():
+    finder, cuts = CutFinder(), []
+    for n in range(40):
+        slide = np.full((720, 1280, 3), 250, np.uint8)
+        slide[:180, -320:] = np.roll(scenery(n // 20), n, axis=1)
+        cuts += [n] * finder.push(Picture.from_rgb(0, slide))
+    assert cuts == [20]
 
 
-@pytest.mark.parametrize("pool", POOLS)
-def test_a_track_glides_between_key_frames_survives_a_miss_and_ends_at_a_cut(pool):
-    tracker, faces = Tracker(DriftingFace(), pool), []
-    for tick in range(40):
-        pixels = np.roll(scenery(0), tick, axis=1)
-        faces += tracker.push(tick, Picture.from_rgb(tick / 25, pixels), is_cut=tick == 30)
-    faces += tracker.flush()
+class BrightSquares(FaceFinder):
+    """A finder to which each white square is a face, unless it is under 10 of its pixels high."""
+
+    faint = fair = sure = clear = 0.5
+    PIXELS = 160 * 90
+
+    def detect(self, batch):
+        return [self.find(image[0]) for image in batch]
+
+    def find(self, image):
+        parts = find_objects(label(image > 240)[0])
+        box = np.array([[x.start, y.start, x.stop, y.stop] for y, x in parts], float).reshape(-1, 4)
+        box = box[box[:, 3] - box[:, 1] >= 10]
+        return Detections(box, np.zeros((len(box), 5, 2)), np.ones(len(box)))
+
+
+def follow(squares_at, ticks, cut=None):
+    """The faces, where `squares_at` gives each square's left, top and side at a tick."""
+    tracker, faces = Tracker(BrightSquares()), []
+    for tick in range(ticks):
+        pixels = np.full((360, 640, 3), 60, np.uint8)
+        for x, y, side in squares_at(tick):
+            pixels[y : y + side, x : x + side] = 255
+        faces += tracker.push(tick, Picture.from_rgb(tick / 25, pixels), is_cut=tick == cut)
+    return faces + tracker.flush()
+
+
+def test_a_track_glides_between_key_frames_survives_a_miss_and_ends_at_a_cut():
+    faces = follow(lambda tick: [(100 + tick, 40, 80)] * (tick != 12), 40, cut=30)
     assert [(face.tick, face.track) for face in faces] == [(n, n // 30) for n in range(40)]
-    assert [face.box[0] for face in faces[:9]] == list(range(100, 109))
+    assert [face.box[0] for face in faces[:9]] == pytest.approx(range(100, 109), abs=2)
+
+
+def test_a_face_that_enters_between_searches_is_traced_back():
+    faces = follow(lambda tick: [(100, 40, 80), (400, 200, 80)][: 1 + (tick >= 14)], 30)
+    assert [face.tick for face in faces if face.track == 1] == list(range(13, 30))
+
+
+def test_a_face_too_small_for_the_whole_picture_is_found_where_it_moves():
+    faces = follow(lambda tick: [(100, 40, 80), (590 + tick // 4, 20, 20)], 80)
+    assert len(small := [face for face in faces if face.track == 1]) > 50
+    assert small[-1].box == pytest.approx([609, 20, 629, 40], abs=1.5)
 
 
 def by_level(windows):

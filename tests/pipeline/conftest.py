@@ -28,8 +28,10 @@ def excerpt(demo):
         sound_starts=0,
         sound_lags=0,
         turned=False,
+        lying=0,
         pixel_format="yuv420p",
         squeeze=1,
+        codec="aac",
         x264=None,
         muxer=None,
     ):
@@ -38,7 +40,9 @@ def excerpt(demo):
             packets = []
             if picture:
                 video = file.add_stream("libx264", 25, {"preset": "ultrafast"} | (x264 or {}))
-                video.width, video.height = (360, 640) if turned else (640 // squeeze, 360)
+                video.width, video.height = (
+                    (360, 640) if turned or lying % 2 else (640 // squeeze, 360)
+                )
                 video.pix_fmt, video.codec_context.time_base = pixel_format, Fraction(1, 1000)
                 video.codec_context.sample_aspect_ratio = Fraction(squeeze)
                 if turned:
@@ -46,7 +50,7 @@ def excerpt(demo):
                 steps = np.resize(1 / np.array(rate), 5000)
                 times = np.cumsum(steps) - steps[0]
                 for time in times[times < end - start - 1e-6]:
-                    pixels = np.rot90(pictures()[round((start + time) * 25)], -int(turned))
+                    pixels = np.rot90(pictures()[round((start + time) * 25)], lying - turned)
                     frame = av.VideoFrame.from_ndarray(pixels.copy(), format="rgb24")
                     frame.pts, frame.time_base = (
                         round((first_timestamp + time) * 1000),
@@ -56,7 +60,7 @@ def excerpt(demo):
             if gains:
                 layout = {1: "mono", 2: "stereo", 6: "5.1"}[len(gains)]
                 audio = file.add_stream(
-                    "pcm_s16le" if path.suffix == ".wav" else "aac", 16000, layout=layout
+                    "pcm_s16le" if path.suffix == ".wav" else codec, 16000, layout=layout
                 )
                 samples = load_sound(
                     demo / "demo.mp4", start + sound_starts - sound_lags, end - sound_lags

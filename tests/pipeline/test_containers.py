@@ -83,7 +83,7 @@ def write_sound(path, levels, default=None, cover=False):
     return path
 
 
-def test_the_default_sound_track_is_heard_unless_another_is_chosen(tmp_path):
+def test_of_steady_tracks_the_default_is_heard_unless_another_is_chosen(tmp_path):
     path = write_sound(tmp_path / "three.mka", [0.1, 0.2, 0.4], default=1)
     levels = np.array([load_sound(path, track=track).mean() for track in (None, 1, 3)])
     assert levels / levels[1] == pytest.approx([2, 1, 4], abs=0.01)

@@ -20,6 +20,7 @@ VARIANTS = {
     "opposite phase.mp4": {"gains": (1, -1)},
     "one silent channel.mp4": {"gains": (0, 1)},
     "surround.mp4": {"gains": (0, 0, 1, 0, 0, 0)},
+    "on the subwoofer's channel.mkv": {"gains": (0, 0, 0, 1, 0, 0), "codec": "flac"},
     "picture only.mp4": {"gains": ()},
     "muted.mp4": {"gains": (0,)},
     "sound lags.mp4": {"sound_lags": 0.4},

@@ -21,6 +21,7 @@ from castline.models.face_finders import load_face_finder
 from castline.models.segmentation import Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
 from castline.perceive.faces import FaceReader
+from castline.perceive.orientation import upright
 from castline.perceive.picture import VideoStages
 from castline.perceive.speech import WINDOW_TICKS, Listener
 from castline.perceive.tracks import Face
@@ -108,7 +109,8 @@ class SampleReader:
         rgb = read_photo(path)
         # A margin helps the finders with a photo that is cropped to the face.
         margin = max(rgb.shape) // 8
-        picture = Picture.from_rgb(0, np.pad(rgb, [(margin, margin)] * 2 + [(0, 0)]))
+        padded = np.pad(rgb, [(margin, margin)] * 2 + [(0, 0)])
+        picture = upright(finder, Picture.from_rgb(0, padded))
         found = Detections.join([finder([picture], zoom)[0] for zoom in PHOTO_ZOOMS]).merged()
         found = found[found.score >= finder.fair]
         if not len(found):

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from castline.columns import Array
 from castline.decide import links as cues
+from castline.decide.channels import channel_links
 from castline.decide.graph import Graph, Nodes
 from castline.decide.links import Links
 from castline.decide.parameters import Parameters
@@ -73,6 +74,7 @@ def lay_out(
         **{cue: by_face(odds) for cue, odds in face_cues.items()},
         "screen": by_face(parameters.screen_weight * cues.screen_share(observations)),
         "flow": matrix(flow),
+        "channel": matrix(channel_links(evidence)),
         "look": matrix(looks, first_track, first_track),
         "place": matrix(resumes, first_track, first_track),
         "together": matrix(together, first_track, first_track),

@@ -160,8 +160,8 @@ def probe(path: str | Path, sound_track: int | None = None) -> Source:
     """Describe a file, refusing one that cannot be analysed."""
     with open_media(path) as container:
         picture, sound = picture_stream(container), sound_stream(container, sound_track)
-        duration = _duration(path, container)
-        if duration > MAX_HOURS * 3600:
+        seconds = duration(container)
+        if seconds > MAX_HOURS * 3600:
             raise InputError(f"{path} is longer than the limit of {MAX_HOURS} hours. Split it.")
         size, rate = (0, 0), 0.0
         if picture is not None and picture.codec_context is not None:
@@ -174,17 +174,17 @@ def probe(path: str | Path, sound_track: int | None = None) -> Source:
         has_sound = sound is not None and sound.codec_context is not None
     if not size[0] and not has_sound:
         raise InputError(f"{path} has neither picture nor sound. Check that it plays.")
-    return Source(str(Path(path).resolve()), fingerprint(path), duration, *size, rate, has_sound)
+    return Source(str(Path(path).resolve()), fingerprint(path), seconds, *size, rate, has_sound)
 
 
-def _duration(path: str | Path, container: InputContainer) -> float:
+def duration(container: InputContainer) -> float:
     if joints := _joints(container):
         return joints.end - origin(container)
     if container.duration:
         return container.duration / av.time_base
     # A browser's recording, or one that was broken off, does not state its length.
     end = origin(container)
-    with open_media(path) as again, suppress(av.FFmpegError):
+    with open_media(container.name) as again, suppress(av.FFmpegError):
         for packet in again.demux():
             if packet.pts is not None and packet.time_base:
                 end = max(end, float(packet.pts * packet.time_base))

@@ -10,6 +10,9 @@ from castline.columns import Array
 # Up to this much shrinking, neighbours are blended; beyond it, several samples are averaged.
 BLENDED_SHRINK, MAX_SAMPLES = 1.5, 4
 
+Sampling = tuple[float, float, float, float, float, float]
+"""Pillow's affine coefficients: they take a point of the square to a point of the image."""
+
 
 def square(centre: Array, side: float, size: int, radians: float = 0.0) -> Array:
     """The transform that takes `side` pixels about a centre, tilted clockwise, to `size`."""
@@ -27,32 +30,41 @@ def crop(image: Array, centre: Array, side: float, size: int, radians: float = 0
 
 def warp(image: Array, transform: Array, size: int) -> Array:
     """A square cut by a 2x3 transform, without aliasing. The image's edges go on for ever."""
-    (a, b, shift_x), (c, d, shift_y) = transform.tolist()
-    area = a * d - b * c
-    a, b, c, d = d / area, -b / area, -c / area, a / area
-    middle_x, middle_y = (size - 1) / 2 - shift_x, (size - 1) / 2 - shift_y
-    x, y = a * middle_x + b * middle_y, c * middle_x + d * middle_y
-    shrink = abs(area) ** -0.5
-    samples = min(math.ceil(shrink), MAX_SAMPLES) if shrink > BLENDED_SHRINK else 1
-    # Only the pixels that can be sampled are copied, which for a large face is not every one.
-    step = max(int(shrink / samples), 1)
-    columns = _reach(x, (abs(a) + abs(b)) * size / 2, step)
-    rows = _reach(y, (abs(c) + abs(d)) * size / 2, step)
+    a, b, x, c, d, y = sampling(transform)
+    columns, rows = _reach(x, a * size, b * size), _reach(y, c * size, d * size)
     part = Image.fromarray(_take(_take(image, rows).swapaxes(0, 1), columns).swapaxes(0, 1))
+    return np.asarray(sample(part, (a, b, x - columns.start, c, d, y - rows.start), size))
+
+
+def sampling(transform: Array) -> Sampling:
+    """The inverse of a transform. Pillow puts a pixel's middle half a pixel past its index."""
+    (a, b, shift_x), (c, d, shift_y) = transform.tolist()
+    area, shift_x, shift_y = a * d - b * c, shift_x + 0.5, shift_y + 0.5
+    a, b, c, d = d / area, -b / area, -c / area, a / area
+    return a, b, 0.5 - a * shift_x - b * shift_y, c, d, 0.5 - c * shift_x - d * shift_y
+
+
+def sample(
+    image: Image.Image, where: Sampling, size: int, fill: int = 0, smooth: bool = True
+) -> Image.Image:
+    """A square of an image, with `fill` outside it. Unless `smooth`, each pixel is the nearest."""
+    a, b, x, c, d, y = where
+    shrink = math.sqrt(abs(a * d - b * c))
+    samples = min(math.ceil(shrink), MAX_SAMPLES) if smooth and shrink > BLENDED_SHRINK else 1
+    way = Image.Resampling.BILINEAR if smooth and samples == 1 else Image.Resampling.NEAREST
+    finer = (a / samples, b / samples, x, c / samples, d / samples, y)
     side = size * samples
-    a, b, c, d = (value / (samples * step) for value in (a, b, c, d))
-    left = (x - columns.start) / step + 0.5 - (a + b) * side / 2
-    top = (y - rows.start) / step + 0.5 - (c + d) * side / 2
-    way = Image.Resampling.BILINEAR if samples == 1 else Image.Resampling.NEAREST
-    cut = part.transform((side, side), Image.Transform.AFFINE, (a, b, left, c, d, top), way)
-    return np.asarray(cut.reduce(samples) if samples > 1 else cut)
+    cut = image.transform((side, side), Image.Transform.AFFINE, finer, way, fillcolor=fill)
+    return cut.reduce(samples) if samples > 1 else cut
 
 
-def _reach(middle: float, half: float, step: int) -> range:
-    return range(math.floor(middle - half) - step, math.ceil(middle + half) + step + 1, step)
+def _reach(corner: float, *sides: float) -> range:
+    """The pixels along one axis that a square covers."""
+    low, high = (corner + sum(pick(side, 0) for side in sides) for pick in (min, max))
+    return range(math.floor(low) - 1, math.ceil(high) + 2)
 
 
 def _take(image: Array, rows: range) -> Array:
     if rows.start >= 0 and rows.stop <= len(image):
-        return image[rows.start : rows.stop : rows.step]
-    return np.asarray(image[np.arange(rows.start, rows.stop, rows.step).clip(0, len(image) - 1)])
+        return image[rows.start : rows.stop]
+    return image.take(rows, axis=0, mode="clip")

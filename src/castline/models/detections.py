@@ -19,12 +19,18 @@ class Detections(Columns):
     """Eyes, nose and mouth corners, each pair from the picture's left: n x 5 x 2."""
     score: Array
 
+    @classmethod
+    def none(cls) -> "Detections":
+        return cls(np.empty((0, 4)), np.empty((0, 5, 2)), np.empty(0))
+
     def moved(self, scale: float, shift: tuple[float, float] = (0, 0)) -> "Detections":
-        box = self.box * scale + np.tile(shift, 2)
+        box = self.box * scale + (*shift, *shift)
         return Detections(box, self.points * scale + shift, self.score)
 
     def merged(self) -> "Detections":
         """One row a face: the mean of the rows that show it, which is steadier than the best."""
+        if len(self) < 2:
+            return self
         left, rows = np.argsort(-self.score), []
         while len(left):
             common, best_area, areas = _areas(self.box[left[:1]], self.box[left])

@@ -8,7 +8,7 @@ from pathlib import Path
 from castline.models.download import cache_folder, sha256
 from castline.store.atomic import replacing
 
-VERSION = 2
+VERSION = 5
 """Raise this when a builder's output changes."""
 
 Build = Callable[[Path], bytes]

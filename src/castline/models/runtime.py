@@ -98,20 +98,12 @@ def from_tflite(path: Path) -> bytes:
 
 
 def mended(path: Path) -> bytes:
-    """An ONNX file, without two traits of published exports that ONNX Runtime handles badly."""
-    import onnx
+    from castline.models.onnx_graph import mended_graph  # Slow to import, and needed once.
 
-    model = onnx.load(path, format="protobuf")
-    # Weights that are also listed as inputs, as SFace's are, cannot be folded.
-    weights = {tensor.name for tensor in model.graph.initializer}
-    for listed in [each for each in model.graph.input if each.name in weights]:
-        model.graph.input.remove(listed)
-    model.ir_version = max(model.ir_version, 4)
-    # Before 1.29, ONNX Runtime counts a last window's overhang as padding, which spoils CAM++.
-    for node in model.graph.node:
-        given = {attribute.name: attribute for attribute in node.attribute}
-        padded = "pads" in given and any(given["pads"].ints)
-        padded |= "auto_pad" in given and given["auto_pad"].s.startswith(b"SAME")
-        if node.op_type == "AveragePool" and "count_include_pad" in given and not padded:
-            given["count_include_pad"].i = 0
-    return bytes(model.SerializeToString())
+    return mended_graph(path)
+
+
+def of_any_size(path: Path) -> bytes:
+    from castline.models.onnx_graph import any_size_graph
+
+    return any_size_graph(path)

@@ -1,6 +1,7 @@
 """MediaPipe's two `.tflite` networks as ONNX graphs, so that one runtime serves every model.
 
-The graph takes any batch, with channels first where the file has them last.
+The graph takes any batch, with channels first where the file has them last. The face finder's
+takes any size that is a multiple of 32.
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from scipy.sparse import csr_array
 
 from castline.columns import Array
+from castline.models.onnx_graph import expand_prelu
 
 NUMBERS = {
     tflite.TensorType.FLOAT32: "<f4",
@@ -38,7 +40,7 @@ class _Translation:
         for n in range(self._source.OperatorsLength()):
             self._translate(self._source.Operators(n))
         picture = self._source.Inputs(0)
-        shape = ["batch", *self._shape(picture)[CHANNELS_FIRST[1:]].tolist()]
+        shape: list[str | int] = ["batch", 3, "height", "width"]
         graph = helper.make_graph(
             self._nodes,
             "mediapipe",
@@ -50,6 +52,7 @@ class _Translation:
             self._weights,
         )
         model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+        expand_prelu(model.graph)
         return bytes(model.SerializeToString())
 
     def _translate(self, operator: Any) -> None:
@@ -78,10 +81,8 @@ class _Translation:
                 options = _read(tflite.AddOptions, operator.BuiltinOptions())
                 last = self._node("Add", first, others[0])
             case "PRELU":
-                # As convolutions, it stays in the runtime's blocked layout: three times as fast.
-                slope = self._values(others[0]).reshape(-1, 1, 1, 1)
-                rise = self._node("Conv", self._node("Relu", first), 1 - slope, group=len(slope))
-                last = self._node("Add", self._node("Conv", first, slope, group=len(slope)), rise)
+                slope = self._values(others[0]).reshape(-1, 1, 1)
+                last = self._node("PRelu", first, slope)
             case "PAD":
                 margins = self._values(others[0])[CHANNELS_FIRST]
                 last = self._node("Pad", first, margins.T.ravel().astype(np.int64))
@@ -93,7 +94,9 @@ class _Translation:
                 last = self._node("DepthToSpace", first, blocksize=block)
             case "RESHAPE":
                 last = self._node("Transpose", first, perm=np.argsort(CHANNELS_FIRST).tolist())
-                last = self._node("Reshape", last, np.r_[-1, self._shape(output)[1:]].astype("i8"))
+                last = self._node(
+                    "Reshape", last, np.r_[0, -1, self._shape(output)[2:]].astype("i8")
+                )
             case _:
                 raise NotImplementedError(kind)
         if options and options.FusedActivationFunction() == tflite.ActivationFunctionType.RELU:

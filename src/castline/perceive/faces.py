@@ -14,7 +14,10 @@ from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 from castline.perceive.tracks import Face
 
 # A track's first views are taken close together; later ones add little, so they thin out.
-FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 8, 60
+FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 12, 75
+# A view this many times as clear as the track's best is taken at once. One under the second share
+# of the best is put off, for up to this many times the wait.
+CLEARER, DULLER, PATIENCE = 1.5, 0.8, 2.5
 # In a crowd of more faces than this, views are shared out, so that their cost stops growing.
 FEW_FACES = 6
 # The mesh's crop, over the face's height. Cut at half size, it gives angles within a degree.
@@ -48,9 +51,7 @@ class FaceReader:
 
     def view(self, face: Face, mirrored_too: bool = False) -> View:
         aligned = face.picture.cut(face_embeddings.alignment(face.points), face_embeddings.SIDE)
-        size = face.height**2 / (face.height**2 + HALF_WORTH_PIXELS**2)
-        frontal = max(math.cos(math.radians(_rough_yaw(face))), 0.3) ** 2
-        view = View(self._embedding(aligned), size * frontal * face.score**2, _look(face))
+        view = View(self._embedding(aligned), view_weight(face), _look(face))
         if not mirrored_too:
             return view
         mirrored = self._embedding(aligned[:, ::-1])
@@ -71,9 +72,19 @@ class FaceReader:
         ]
 
 
-def view_is_due(ticks_since_view: int, views: int, crowd: int) -> bool:
-    wait = min(FIRST_VIEW_TICKS * max(views - 2, 1), LAST_VIEW_TICKS)
-    return ticks_since_view >= wait * max(crowd / FEW_FACES, 1)
+def view_weight(face: Face) -> float:
+    """How much of a clear, frontal view this one is worth."""
+    size = face.height**2 / (face.height**2 + HALF_WORTH_PIXELS**2)
+    frontal = max(math.cos(math.radians(_rough_yaw(face))), 0.3) ** 2
+    return size * frontal * face.score**2
+
+
+def view_is_due(face: Face, views: list[View], ticks_since_view: int) -> bool:
+    if not views:
+        return True
+    clearness = view_weight(face) / max(view.weight for view in views)
+    wait = min(FIRST_VIEW_TICKS * len(views), LAST_VIEW_TICKS) * max(face.crowd / FEW_FACES, 1)
+    return clearness > CLEARER or ticks_since_view >= wait * (PATIENCE if clearness < DULLER else 1)
 
 
 def _rough_yaw(face: Face) -> float:

@@ -30,6 +30,16 @@ from castline.perceive.voices import no_segments
 # A file that ends this much sooner than it says was cut short.
 MISSING_SECONDS = 2.0
 DAMAGE_GAP_SECONDS, MAX_DAMAGE_SHOWN = 5.0, 5
+# Clean speech has at most 3% of its ticks flat enough to pass for clipped.
+MAX_CLIPPED = 0.12
+CLIPPED = (
+    "The sound is clipped: it was recorded too loud, which makes voices alike. People may be "
+    "confused where no face shows who speaks."
+)
+SIDEWAYS = (
+    "The picture lies on its side or upside down, in whole or in part. Its faces were turned "
+    "upright to be read; their boxes are in the picture as a player shows it."
+)
 
 
 def join_spans(
@@ -47,7 +57,12 @@ def join_spans(
     tracks, observations = _join_faces(faces)
     frame_times = np.sort(np.concatenate([np.empty(0), *(span.frame_times for span in seen)]))
     length = max(len(activity) / TICKS_PER_SECOND, float(frame_times.max(initial=0)))
+    levels = [span.channel_levels for span in audio if span.channel_levels.size]
     notes = _damage_notes(damage)
+    if any(span.sideways for span in seen):
+        notes += (SIDEWAYS,)
+    if sum(span.clipped_ticks for span in audio) > MAX_CLIPPED * activity.speech.sum():
+        notes += (CLIPPED,)
     if source.duration - length > MISSING_SECONDS:
         notes += (f"The file stops at {length:.1f} s of {source.duration:.1f} s: it is cut short.",)
     return Evidence(
@@ -63,6 +78,7 @@ def join_spans(
         sound_offset=offset / TICKS_PER_SECOND,
         face_scatter=np.sum([span.scatter for span in faces] or [np.empty((0, 0))], axis=0),
         notes=notes,
+        channel_levels=np.concatenate(levels) if levels else np.empty((0, 0), np.float16),
     )
 
 

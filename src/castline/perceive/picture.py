@@ -35,6 +35,8 @@ class VideoEvidence:
     tracks: Tracks
     lips: Array
     scatter: Array
+    sideways: int = 0
+    """How many of the tracks were found with the picture turned."""
 
 
 @dataclass
@@ -49,16 +51,17 @@ class OpenTrack:
     views: list[View] = field(default_factory=list)
     last_view: int = 0
     best_score: float = 0.0
+    is_sideways: bool = False
 
     def add(self, face: Face, reader: FaceReader) -> None:
-        self.boxes.append(face.box / ([face.picture.width, face.picture.height] * 2))
+        self.boxes.append(face.displayed_box)
         self.mouth.push(face)
+        self.is_sideways = bool(face.quarter_turns)
         if face.score:
             self.best_score = max(self.best_score, face.score)
             pose = self.keys[-1][1] if len(self.keys) % POSE_KEYS else reader.pose(face)
             self.keys.append((face.tick, pose))
-            waited = face.tick - self.last_view
-            if not self.views or view_is_due(waited, len(self.views), face.crowd):
+            if view_is_due(face, self.views, face.tick - self.last_view):
                 self.views.append(reader.view(face))
                 self.last_view = face.tick
 
@@ -95,7 +98,7 @@ class VideoStages:
         self._reader = FaceReader(choices, pool)
         self._lips = LipWatcher(choices["lip picture"].path, choices["lip picture"].device)
         self._ticker, self._cut_finder = Ticker(), CutFinder()
-        self._tracker = Tracker(self._finder, pool)
+        self._tracker = Tracker(self._finder)
         self.delay_ticks = self._tracker.delay_ticks
         self._trails: dict[int, OpenTrack] = {}
         self._frame_times: list[float] = []
@@ -121,6 +124,7 @@ class VideoStages:
             Tracks.join(tracks),
             np.concatenate(lips),
             sum((trail.scatter() for trail in trails), np.zeros(())),
+            sum(trail.is_sideways for trail in trails),
         )
 
     def _follow(self, faces: list[Face]) -> None:

@@ -21,9 +21,7 @@ class InferencePool:
     def __init__(self, cores: int = 1, batch: int = 1) -> None:
         self.batch = batch
         """How many items a network takes at once."""
-        self.ahead = batch - 1 + (BATCHES_A_CORE if cores > 1 else 0)
-        """How many more items a stage asks for before it waits for an answer."""
-        self._cores, self._pool = cores, ThreadPoolExecutor(cores)
+        self.cores, self._pool = cores, ThreadPoolExecutor(cores)
         self._jobs: set[Callable[[], None]] = set()
         self._batches: set[Future[Any]] = set()
 
@@ -33,7 +31,7 @@ class InferencePool:
         return [self._pool.submit(self._do, job) for job in jobs]
 
     def start(self, work: Callable[[], Answer]) -> Later[Answer]:
-        spare = self._cores - max(len(self._jobs), 1)
+        spare = self.cores - max(len(self._jobs), 1)
         if len(self._batches) >= spare * BATCHES_A_CORE:
             answer = work()
             return lambda: answer
@@ -62,15 +60,17 @@ class Batcher(Generic[Item, Answer]):
     """Gathers one job's items for a network. Asking for an answer runs a batch that is short."""
 
     def __init__(
-        self, network: Callable[[list[Item]], Iterable[Answer]], pool: InferencePool
+        self, network: Callable[[list[Item]], Iterable[Answer]], pool: InferencePool, batch: int = 1
     ) -> None:
-        self._network, self._pool = network, pool
+        self._network, self._pool, self._batch = network, pool, max(batch, pool.batch)
+        self.ahead = self._batch * (BATCHES_A_CORE if pool.cores > 1 else 1) - 1
+        """How many more items a stage should ask for before it waits for an answer."""
         self._open: _Batch[Item, Answer] = _Batch()
 
     def __call__(self, item: Item) -> Later[Answer]:
         batch, place = self._open, len(self._open.items)
         batch.items.append(item)
-        if len(batch.items) >= self._pool.batch:
+        if len(batch.items) >= self._batch:
             self._run()
         return partial(self._answer, batch, place)
 

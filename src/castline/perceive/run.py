@@ -1,33 +1,37 @@
 """One streaming pass over a file, with picture and sound side by side and a chunk saved a span."""
 
 import math
+from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from threading import Event
 
 import numpy as np
 
+from castline.columns import Array
 from castline.cores import machine_cores, one_thread
 from castline.errors import DamagedError
 from castline.evidence import TICKS_PER_SECOND, Evidence, Source
 from castline.media.pictures import read_pictures
 from castline.media.prefetch import prefetch
-from castline.media.sound import SAMPLE_RATE, read_sound
+from castline.media.sound import SAMPLE_RATE, read_microphones
+from castline.media.tracks import choose_tracks
 from castline.models.choose import Choices
 from castline.models.runtime import BATCH
 from castline.perceive.join import join_spans
 from castline.perceive.picture import VideoEvidence, VideoStages
 from castline.perceive.pool import InferencePool
+from castline.perceive.quiet import with_quiet_speech
 from castline.perceive.sound import AudioEvidence, AudioStages
 from castline.perceive.ticks import tick_of
 from castline.progress import Progress, silent
 from castline.settings import Settings
 from castline.store.records import load_arrays, save_arrays
 
-VERSION = 2
+VERSION = 3
 """Raise this when a stage's output changes, so that stored evidence is made afresh."""
 # The most that an interruption loses, and the least that a core is given.
 SPAN_SECONDS = 120
@@ -48,6 +52,8 @@ class _Chunk:
 @dataclass(frozen=True)
 class _PictureChunk(_Chunk):
     seen: VideoEvidence
+    sizes: Array
+    """The width, height and number of the span's frames, for each size that they had."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,20 @@ def perceive(
     sounds = [load_arrays(path, _SoundChunk) for path in job.paths("sound")]
     damage = [time for chunk in (*pictures, *sounds) for time in chunk.damage]
     seen, audio = [chunk.seen for chunk in pictures], [chunk.audio for chunk in sounds]
-    return join_spans(source, choices, seen, audio, damage)
+    evidence = join_spans(_at_usual_size(source, pictures), choices, seen, audio, damage)
+    tracks = choose_tracks(source.path, settings.sound_track)
+    return replace(
+        evidence, segments=with_quiet_speech(evidence), notes=tracks.notes + evidence.notes
+    )
+
+
+def _at_usual_size(source: Source, pictures: list[_PictureChunk]) -> Source:
+    """A picture may change shape, as when a phone is turned or a call's connection improves."""
+    frames = Counter({(source.width, source.height): 0})
+    for width, height, count in (row for chunk in pictures for row in chunk.sizes.tolist()):
+        frames[width, height] += count
+    width, height = max(frames, key=frames.__getitem__)
+    return replace(source, width=width, height=height)
 
 
 class _Pass:
@@ -136,22 +155,26 @@ class _Pass:
             for span in spans:
                 # Each span starts afresh, so that it is the same whichever job is given it.
                 watcher = VideoStages(self._choices, self._pool)
+                sizes: Counter[tuple[int, int]] = Counter()
                 while picture and tick_of(picture.time) < self._end(span) * TICKS_PER_SECOND:
                     watcher.push(picture)
+                    sizes[picture.width, picture.height] += 1
                     self._advance("picture", span, picture.time - span * SPAN_SECONDS)
                     picture = next(pictures, None)
-                chunk = _PictureChunk(tuple(damage), watcher.flush())
+                counts = np.array([(*size, count) for size, count in sizes.items()], int)
+                chunk = _PictureChunk(tuple(damage), watcher.flush(), counts)
                 save_arrays(self.paths("picture")[span], chunk)
                 damage.clear()
 
     def _listen(self, spans: range) -> None:
         damage: list[float] = []
-        blocks = read_sound(
+        blocks = read_microphones(
             self._source.path, spans.start * SPAN_SECONDS, self._track, damage.append
         )
         block = next(blocks, None)
         for span in spans:
-            stages = AudioStages(self._choices, span * SPAN_SECONDS * TICKS_PER_SECOND, self._pool)
+            first_tick = span * SPAN_SECONDS * TICKS_PER_SECOND
+            stages = AudioStages(self._choices, first_tick, self._pool, self._source.has_picture)
             heard = 0
             length = (self._end(span) - span * SPAN_SECONDS) * SAMPLE_RATE
             while block is not None and heard < length:

@@ -1,6 +1,6 @@
 """All that is perceived of the sound, stage after stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,9 +10,13 @@ from castline.models.choose import Choices
 from castline.models.lips import SOUND_CONTEXT_TICKS, LipListener
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
+from castline.perceive.channels import ChannelMeter
 from castline.perceive.pool import InferencePool
 from castline.perceive.speech import Heard, Listener
-from castline.perceive.voices import SegmentCutter, no_segments
+from castline.perceive.voices import SPEECH_CHANCE, SegmentCutter, clipped_share, no_segments
+
+# The segmentation's recurrent layers take a quarter less time this way, even on a CPU.
+WINDOWS_A_BATCH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,26 +26,35 @@ class AudioEvidence:
     activity: Activity
     segments: Segments
     lips: Array
+    channel_levels: Array = field(default_factory=lambda: np.empty((0, 0), np.float16))
+    clipped_ticks: float = 0.0
+    """About how many ticks of speech were clipped."""
 
 
 class AudioStages:
     """Takes samples, and gives their evidence on `flush`."""
 
-    def __init__(self, choices: Choices, first_tick: int, pool: InferencePool) -> None:
+    def __init__(
+        self, choices: Choices, first_tick: int, pool: InferencePool, has_picture: bool = True
+    ) -> None:
         segmenter = Segmenter(choices["speech"].path, choices["speech"].device)
-        self._listener = Listener(segmenter, first_tick, pool=pool)
+        self._listener = Listener(segmenter, first_tick, pool=pool, batch=WINDOWS_A_BATCH)
         self._cutter = SegmentCutter(
             self._listener, load_voice_embedder(choices["voice embedding"])
         )
-        self._lip_listener = LipListener(choices["lip sound"].path, choices["lip sound"].device)
+        lips = choices["lip sound"]
+        self._lip_listener = LipListener(lips.path, lips.device) if has_picture else None
         self.delay_ticks = self._cutter.delay_ticks
+        self._meter, self._first_tick, self._clipped_ticks = ChannelMeter(), first_tick, 0.0
         self._activity = [no_activity()]
         self._segments = [no_segments()]
         self._lips: list[Array] = []
         self._tail = np.empty((0, SAMPLES_PER_TICK), np.float32)
 
-    def push(self, samples: Array) -> None:
-        for heard in self._listener.push(samples):
+    def push(self, microphones: Array) -> None:
+        """Samples by columns: the mix, and then each channel."""
+        self._meter.push(microphones[:, 1:])
+        for heard in self._listener.push(microphones[:, 0]):
             self._take(heard)
 
     def flush(self) -> AudioEvidence:
@@ -49,11 +62,19 @@ class AudioStages:
             self._take(heard)
         segments = Segments.join(self._segments + self._cutter.flush())
         lips = np.concatenate(self._lips) if self._lips else np.empty((0, 0), np.float16)
-        return AudioEvidence(Activity.join(self._activity), segments, lips)
+        activity, levels = Activity.join(self._activity), self._meter.levels().astype(np.float16)
+        return AudioEvidence(activity, segments, lips, levels, self._clipped_ticks)
 
     def _take(self, heard: Heard) -> None:
+        first = int(heard.tick[0]) - self._first_tick
+        moved = self._meter.change(first, first + len(heard))
+        heard = replace(heard, change=np.maximum(heard.change, moved))
+        spoken = heard.samples[heard.speech > SPEECH_CHANCE]
+        self._clipped_ticks += clipped_share(spoken) * len(spoken)
         self._activity.append(Activity(heard.speech, heard.change, heard.samples.std(axis=1)))
         self._segments += self._cutter.push(heard)
+        if self._lip_listener is None:
+            return
         sound = np.concatenate([self._tail, heard.samples])
         lips = self._lip_listener(sound.ravel()).astype(np.float16)
         # The last block's final ticks now have the context that they lacked.

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.ndimage import correlate1d, maximum_filter1d
@@ -10,10 +11,11 @@ from scipy.ndimage import correlate1d, maximum_filter1d
 from castline.columns import Array, Columns
 from castline.evidence import SILENCE
 from castline.models.segmentation import MEMBERS, SAMPLES_PER_TICK, Segmenter
+from castline.perceive.levelling import segment_at_any_level
 from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 
-# The network was trained on ten seconds. Each tick is heard in four windows.
-WINDOW_TICKS, HOP_TICKS = 250, 63
+# The network was trained on ten seconds. Each tick is heard in three windows.
+WINDOW_TICKS, HOP_TICKS = 250, 84
 MIN_WINDOW_TICKS = 50
 # Weights of the ticks to one side of a possible change: a third of a second, nearest first.
 CHANGE_REACH = np.exp(-np.arange(8) / 4)
@@ -52,9 +54,11 @@ class Listener:
         hop_ticks: int = HOP_TICKS,
         delay_ticks: int = WINDOW_TICKS,
         pool: InferencePool = ALONE,
+        batch: int = 1,
     ) -> None:
         self.delay_ticks = delay_ticks
-        self._segment, self._ahead = Batcher(segmenter, pool), pool.ahead
+        self._segment = Batcher(partial(segment_at_any_level, segmenter), pool, batch)
+        self._ahead = self._segment.ahead
         self._window_ticks, self._hop_ticks = window_ticks, hop_ticks
         self._blocks: list[Array] = [np.empty(0, np.float32)]
         self._sample_count = first_tick * SAMPLES_PER_TICK

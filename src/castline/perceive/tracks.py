@@ -2,31 +2,30 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from castline.columns import Array, unit
 from castline.media.pictures import Picture
 from castline.media.squares import square
-from castline.models.detections import Detections, box_overlap
+from castline.models.detections import box_overlap
 from castline.models.face_finders import FaceFinder
-from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
+from castline.perceive.orientation import Orientation
+from castline.perceive.search import MIN_OVERLAP, SEARCH_TICKS, FaceSearch
 
 KEY_TICKS = 4
 # A face that the finder loses is held in place this long, in case it returns.
 HOLD_TICKS = 16
-MIN_OVERLAP = 0.2
 # A face whose surroundings correlate less with its last view is another face in the same place,
 # as when a call swaps its tiles or a cut goes unseen.
 MIN_LIKENESS = 0.2
-MAX_FACES = 64
 PATCH_PIXELS, PATCH_SIDE = 12, 1.2
 
 
 @dataclass(frozen=True)
 class Face:
-    """One face at one tick, in pixels of the picture as displayed."""
+    """One face at one tick, in pixels of `picture`, which is turned to stand it upright."""
 
     tick: int
     track: int
@@ -37,6 +36,16 @@ class Face:
     """The finder's score; 0 between key frames and while the face is held."""
     crowd: int = 1
     """At a key frame, how many faces were clearly found in it."""
+    quarter_turns: int = 0
+    """By which the picture was turned, counter-clockwise, from how it is displayed."""
+
+    @property
+    def displayed_box(self) -> Array:
+        """As fractions of the picture as displayed."""
+        x1, y1, x2, y2 = self.box / ([self.picture.width, self.picture.height] * 2)
+        for _ in range(self.quarter_turns):
+            x1, y1, x2, y2 = 1 - y2, x1, 1 - y1, x2
+        return np.array([x1, y1, x2, y2])
 
     @property
     def centre(self) -> Array:
@@ -55,20 +64,21 @@ class Face:
 
 @dataclass(frozen=True)
 class _Stretch:
-    """The ticks up to a key frame, and the faces found in it."""
+    """The ticks up to a key frame, and the boxes that tracks had in it."""
 
     ticks: list[tuple[int, Picture]]
-    found: Later[Detections]
-    begins_shot: bool
+    taken: Array
 
 
 class Tracker:
-    def __init__(self, finder: FaceFinder, pool: InferencePool = ALONE) -> None:
-        self.delay_ticks = KEY_TICKS * (1 + pool.ahead)
-        self._finder, self._find, self._ahead = finder, Batcher(finder, pool), pool.ahead
+    delay_ticks = KEY_TICKS
+
+    def __init__(self, finder: FaceFinder) -> None:
+        self._finder, self._search = finder, FaceSearch(finder)
+        self._orientation = Orientation(finder)
         self._waiting: list[tuple[int, Picture]] = []
-        self._searched: deque[_Stretch] = deque()
         self._open: list[tuple[Face, Array]] = []
+        self._earlier: deque[_Stretch] = deque(maxlen=SEARCH_TICKS // KEY_TICKS - 1)
         self._in_shot = False
         self._count = 0
 
@@ -78,41 +88,31 @@ class Tracker:
 
     def push(self, tick: int, picture: Picture, is_cut: bool = False) -> list[Face]:
         """The faces of the ticks that are now settled, each track's in order of tick."""
-        if is_cut:
-            self._end_shot()
+        faces = self.flush() if is_cut else []
         self._waiting.append((tick, picture))
         if not self._in_shot or len(self._waiting) >= KEY_TICKS:
-            self._search()
-        return self._settle_all_but(self._ahead)
+            faces += self._settle()
+        return faces
 
     def flush(self) -> list[Face]:
         """End the shot."""
-        self._end_shot()
-        faces = self._settle_all_but(0)
-        self._open = []
+        faces = self._settle() if self._waiting else []
+        self._open, self._in_shot = [], False
         return faces
 
-    def _end_shot(self) -> None:
-        if self._waiting:
-            self._search()
-        self._in_shot = False
-
-    def _search(self) -> None:
-        found = self._find(self._waiting[-1][1])
-        self._searched.append(_Stretch(self._waiting, found, not self._in_shot))
-        self._waiting, self._in_shot = [], True
-
-    def _settle_all_but(self, stretches: int) -> list[Face]:
-        faces = []
-        while len(self._searched) > stretches:
-            faces += self._settle(self._searched.popleft())
-        return faces
-
-    def _settle(self, stretch: _Stretch) -> list[Face]:
-        if stretch.begins_shot:
-            self._open = []
-        waiting, found = stretch.ticks, stretch.found()[:MAX_FACES]
+    def _settle(self) -> list[Face]:
+        """Take the last waiting picture as a key frame."""
+        displayed, turns = self._waiting[-1][1], self._orientation.quarter_turns
+        waiting = [(tick, picture.turned(turns)) for tick, picture in self._waiting]
         tick, picture = waiting[-1]
+        known = np.array([face.box for face, _ in self._open]).reshape(-1, 4)
+        found = self._search(tick, picture, known, begins_shot=not self._in_shot)
+        if self._orientation.update(tick, displayed, found.score.max(initial=0)):
+            self._open, self._in_shot = [], False
+            return self._settle()
+        if not self._in_shot:
+            self._earlier.clear()
+        self._waiting, self._in_shot = [], True
         patches = [_patch(picture, box) for box in found.box]
         earlier = self._match(found.box, patches)
         faces, still_open, crowd = [], [], int((found.score >= self._finder.fair).sum())
@@ -123,9 +123,10 @@ class Tracker:
             track = last.track if last else self._count
             self._count += last is None
             score = float(found.score[n])
-            face = Face(tick, track, picture, found.box[n], found.points[n], score, crowd)
-            faces += [_between(last or face, face, waiting, n) for n in range(len(waiting) - 1)]
-            faces.append(face)
+            face = Face(tick, track, picture, found.box[n], found.points[n], score, crowd, turns)
+            faces += (
+                _glide(last, face, waiting) if last else self._traced_back(face, patch, waiting)
+            )
             still_open.append((face, patch))
         taken = np.array([face.box for face, _ in still_open]).reshape(-1, 4)
         for last, patch in self._open:
@@ -134,7 +135,33 @@ class Tracker:
                 faces += [_between(last, last, waiting, n) for n in range(len(waiting))]
                 still_open.append((last, patch))
         self._open = still_open
+        self._earlier.append(_Stretch(waiting, taken))
         return faces
+
+    def _traced_back(
+        self, face: Face, patch: Array, ticks: list[tuple[int, Picture]]
+    ) -> list[Face]:
+        """A new face may have come into view at any time since the last search."""
+        faces: list[Face] = []
+        for stretch in reversed(self._earlier):
+            tick, picture = stretch.ticks[-1]
+            found = self._search.measure(picture, face.box[None])
+            if (
+                found.score.max(initial=0) < self._finder.fair
+                or box_overlap(found.box[:1], stretch.taken).max(initial=0) >= MIN_OVERLAP
+                or _patch(picture, found.box[0]) @ patch < MIN_LIKENESS
+            ):
+                break
+            before = replace(
+                face,
+                tick=tick,
+                picture=picture,
+                box=found.box[0],
+                points=found.points[0],
+                score=float(found.score[0]),
+            )
+            faces, face, ticks = _glide(before, face, ticks) + faces, before, stretch.ticks
+        return _glide(face, face, ticks) + faces
 
     def _match(self, boxes: Array, patches: list[Array]) -> dict[int, int]:
         """For each box that continues an open track, that track's place among them."""
@@ -150,11 +177,16 @@ class Tracker:
         return pairs
 
 
+def _glide(first: Face, second: Face, waiting: list[tuple[int, Picture]]) -> list[Face]:
+    """The faces after one key frame, up to and with the next."""
+    return [*(_between(first, second, waiting, n) for n in range(len(waiting) - 1)), second]
+
+
 def _between(first: Face, second: Face, waiting: list[tuple[int, Picture]], n: int) -> Face:
     share = (n + 1) / len(waiting)
     box = first.box + share * (second.box - first.box)
     points = first.points + share * (second.points - first.points)
-    return Face(waiting[n][0], second.track, waiting[n][1], box, points)
+    return Face(waiting[n][0], second.track, waiting[n][1], box, points, 0, 1, second.quarter_turns)
 
 
 def _patch(picture: Picture, box: Array) -> Array:

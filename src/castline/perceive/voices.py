@@ -12,6 +12,8 @@ from castline.perceive.speech import Heard, Listener
 
 # These thresholds and lengths come from drama-dev and composed panels.
 SPEECH_CHANCE, OVERLAP_CHANCE, CHANGE_CHANCE = 0.4, 0.5, 0.25
+# A short, doubtful word is speech from half its peak, if its peak is over this. From talk/.
+WORD_CHANCE = 0.3
 # Below this, an overlap is more often an echo or music than a second speaker.
 TWO_VOICES_CHANCE = 0.7
 MIN_TICKS, MAX_TICKS = 4, 45
@@ -19,6 +21,9 @@ MIN_TICKS, MAX_TICKS = 4, 45
 MIN_SPLIT_TICKS = 20
 # An embedding of two voices at once is worth this share of a clean one.
 OVERLAP_WORTH = 0.3
+# A tick is clipped when over a share of its samples lie near its peak. An embedding of clipped
+# sound describes the distortion more than the voice, and is worth this share of a clean one.
+NEAR_PEAK, CLIPPED_SAMPLES, CLIPPED_WORTH = 0.75, 0.3, 0.2
 NEIGHBOURS = 3
 
 
@@ -59,7 +64,8 @@ class SegmentCutter:
         same = [self._listener.same_speaker(earlier, span) for earlier in self._recent]
         self._recent.appendleft(span)
         overlap = heard.overlap.mean()
-        worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1
+        worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1.0
+        worth *= CLIPPED_WORTH ** min(2 * clipped_share(heard.samples), 1)
         weight = heard.speech.sum() / TICKS_PER_SECOND * worth
         return Segments(
             start=np.array([span[0]], np.int32),
@@ -71,14 +77,25 @@ class SegmentCutter:
         )
 
 
+def clipped_share(ticks: Array) -> float:
+    """The share of the louder ticks whose waves are cut flat."""
+    sizes = np.abs(ticks)
+    peaks = sizes.max(axis=1, keepdims=True, initial=0)
+    is_flat = (sizes > NEAR_PEAK * peaks).mean(axis=1) > CLIPPED_SAMPLES
+    is_loud = peaks[:, 0] > peaks.max(initial=0) / 4
+    return float((is_flat & is_loud).sum() / max(is_loud.sum(), 1))
+
+
 def _spans(heard: Heard) -> list[tuple[int, int]]:
+    peak = maximum_filter1d(heard.speech, TICKS_PER_SECOND)
+    is_speech = (peak > WORD_CHANCE) & (heard.speech > np.minimum(peak / 2, SPEECH_CHANCE))
     overlap = median_filter(heard.overlap, 5, mode="nearest") > OVERLAP_CHANCE
     is_peak = (heard.change > CHANGE_CHANCE) & (heard.change == maximum_filter1d(heard.change, 11))
     breaks = np.flatnonzero(np.diff(overlap, prepend=overlap[0]) | (is_peak & ~overlap))
     loudness = np.log(uniform_filter1d(np.mean(heard.samples**2, axis=1), 2).clip(1e-9))
     weakness: Array = 30 * heard.change + 10 * (1 - heard.speech) - loudness
     spans = []
-    for start, end in runs(heard.speech > SPEECH_CHANCE).tolist():
+    for start, end in runs(is_speech).tolist():
         for stop in [*breaks[(breaks > start) & (breaks <= end - MIN_TICKS)].tolist(), end]:
             while stop - start > MAX_TICKS:
                 first, last = (
