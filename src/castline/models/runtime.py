@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from castline.settings import Device
 CUDA, GPU_PACKAGE = "CUDAExecutionProvider", '"onnxruntime-gpu[cuda,cudnn]"'
 BATCH: dict[Device, int] = {"cpu": 1, "cuda": 8}
 """Items to a call. A CPU gains nothing from more; a GPU's batch is held to few waiting frames."""
+# Jobs that start together would otherwise each load the same network.
+_LOADING: dict[Path, Lock] = {}
 
 
 def unloadable(path: Path) -> ModelError:
@@ -72,7 +75,8 @@ class OnnxNetwork:
 
     def __init__(self, path: Path, device: Device = "cpu", build: Build | None = None) -> None:
         self._path = path
-        self._session = _shared_session(path, build, device, path.stat().st_mtime_ns)
+        with _LOADING.setdefault(path, Lock()):
+            self._session = _shared_session(path, build, device, path.stat().st_mtime_ns)
         self._input = self._session.get_inputs()[0]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]

@@ -1,6 +1,7 @@
 """Finding the cuts between shots."""
 
 from collections import deque
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -23,7 +24,7 @@ class CutFinder:
 
     def __init__(self) -> None:
         self._last: Array | None = None
-        self._size = (0, 0)
+        self._size, self._contrast = (0, 0), 0.0
         self._differences: deque[Array] = deque(maxlen=3)
         self._changes: deque[float] = deque([0.0], maxlen=3)
 
@@ -32,12 +33,13 @@ class CutFinder:
         # The root lifts the shadows, where a dark scene keeps its detail.
         thumbnail = np.sqrt(_thumbnail(picture.gray), dtype="f")
         last, self._last = self._last, thumbnail
+        last_contrast, self._contrast = self._contrast, float(thumbnail.std())
         size, self._size = self._size, (picture.width, picture.height)
         if last is None:
             return False
         if size != self._size:
             return True
-        contrast = float(thumbnail.std() + last.std()) / 2
+        contrast = (self._contrast + last_contrast) / 2
         difference = np.abs(thumbnail - last)
         change = float(difference.mean()) / (contrast + 0.2)
         is_cut = change > max(MIN_CHANGE, MIN_JUMP * max(self._changes))
@@ -65,8 +67,10 @@ class CutFinder:
 
 
 def _thumbnail(gray: Array) -> Array:
-    rows, columns = (
-        np.arange(cells * SAMPLES) * side // (cells * SAMPLES)
-        for cells, side in zip((ROWS, COLUMNS), gray.shape, strict=True)
-    )
+    rows, columns = _spaced(ROWS, len(gray)), _spaced(COLUMNS, gray.shape[1])
     return np.asarray(Image.fromarray(gray[rows].take(columns, axis=1)).reduce(SAMPLES))
+
+
+@lru_cache(16)
+def _spaced(cells: int, side: int) -> Array:
+    return np.arange(cells * SAMPLES) * side // (cells * SAMPLES)

@@ -5,7 +5,7 @@ import os
 import secrets
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +14,8 @@ SCRATCH = ".partial-"
 ABANDONED_SECONDS = 60
 PRIVATE = 0o600
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Windows' codes for a file that another program has open, and the seconds to wait between tries.
+IN_USE, PAUSES = (5, 32), (0.01, 0.05, 0.2, 0.5, 1.0, 2.0)
 
 
 @contextmanager
@@ -22,7 +24,7 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     with scratch_for(path, private) as scratch:
         yield scratch
         flush(scratch)
-        scratch.replace(path)
+        when_free(lambda: scratch.replace(path))
 
 
 @contextmanager
@@ -44,6 +46,19 @@ def scratch_for(path: Path, private: bool = False) -> Iterator[Path]:
             for left in path.parent.glob(f"{mark}*"):
                 if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
                     left.unlink()
+
+
+def when_free(change: Callable[[], object]) -> None:
+    """Replace or delete a file. Windows refuses while a reader or a virus scanner has it open."""
+    for pause in PAUSES:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in IN_USE:
+                raise
+        time.sleep(pause)
+    change()
 
 
 def flush(path: Path) -> None:

@@ -2,7 +2,6 @@
 
 `analysis.json` is written last and names the array files that belong to it, so a folder holds
 either its earlier result or its new one, whenever a run is stopped. `words.json` stands apart
-from dataclasses import MISSING
 from it: the words cannot be made again from the video, so they outlive any result.
 """
 
@@ -15,6 +14,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import MISSING, dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -26,11 +26,12 @@ from castline.errors import DamagedError, InputError
 from castline.evidence import Cast, Directions, Evidence
 from castline.result import Faces, Result, Words
 from castline.settings import Settings
-from castline.store.atomic import PRIVATE, SCRATCH
+from castline.store.atomic import PRIVATE, SCRATCH, when_free
 from castline.store.layout import (
     LOCK,
     MANIFEST,
     MARKER,
+    SYSTEM_FILES,
     WORDS,
     check_writable,
     is_analysis,
@@ -96,7 +97,8 @@ class Folder:
 
     def claim(self) -> None:
         """Make the folder ready for writing, unless it holds something that must stay."""
-        if self.path.is_file() or (any(self.path.glob("*")) and not is_analysis(self.path)):
+        is_used = any(file.name not in SYSTEM_FILES for file in self.path.glob("*"))
+        if self.path.is_file() or (is_used and not is_analysis(self.path)):
             raise InputError(f"{self.path} exists and is not an analysis. Choose another with -o.")
         for name in (MANIFEST, WORDS):
             with suppress(DamagedError):
@@ -233,7 +235,7 @@ class Folder:
                 ".jsonl",
             )
             if is_scratch or (path.name not in kept and is_own_arrays(path, kinds)):
-                path.unlink(missing_ok=True)
+                when_free(partial(path.unlink, missing_ok=True))
 
     def _manifest(self) -> Any:
         path = self.path / MANIFEST

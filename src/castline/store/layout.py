@@ -12,6 +12,8 @@ from castline.errors import InputError
 MARKER, LOCK, LEDGER = ".castline-analysis", ".castline.lock", ".castline-outputs"
 MANIFEST, WORDS, RECEIPT, PROFILES = "analysis.json", "words.json", "batch.json", "profiles.npz"
 INDEX, LINKS = ".castline-index.sqlite", ".castline-links.json"
+SYSTEM_FILES = {".DS_Store", "desktop.ini", "Thumbs.db"}
+"""What Finder and Explorer leave in a folder that its user takes for empty."""
 
 _ARRAYS = re.compile(r"(?P<kind>evidence|cast|faces)-([0-9a-f]{12}|profiles)\.npz|profiles\.npz")
 _OWN_ARRAYS = {"frame_times.npy", "hints.cue.npy", "revision.json.npy"}
@@ -52,9 +54,11 @@ def walk(root: Path, hidden: bool = False) -> Iterator[tuple[Path, list[str]]]:
         folder, names = waiting.pop(), []
         with suppress(OSError):
             status = folder.stat()
-            if (status.st_dev, status.st_ino) in seen:
+            # Some network drives on Windows give every folder the number 0.
+            identity = (status.st_dev, status.st_ino) if status.st_ino else folder.resolve()
+            if identity in seen:
                 continue
-            seen.add((status.st_dev, status.st_ino))
+            seen.add(identity)
             with os.scandir(folder) as entries:
                 for entry in sorted(entries, key=lambda entry: entry.name, reverse=True):
                     if not entry.is_dir():

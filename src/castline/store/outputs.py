@@ -15,7 +15,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from castline.errors import InputError
-from castline.store.atomic import flush, scratch_for
+from castline.store.atomic import flush, scratch_for, when_free
 from castline.store.layout import LEDGER, is_analysis, is_stored
 
 log = logging.getLogger("castline")
@@ -59,7 +59,7 @@ def keeping_others(path: Path, analysis: Path | None = None) -> Iterator[Path]:
         flush(scratch)
         note_output(scratch, analysis)
         set_aside(path, analysis)
-        scratch.replace(path)
+        when_free(lambda: scratch.replace(path))
 
 
 def set_aside(path: Path, analysis: Path | None = None) -> None:
