@@ -99,6 +99,13 @@ def test_in_a_call_a_caption_stays_in_its_speakers_tile(columns, rows):
     assert " ".join(item.caption.text for item in shown) == " ".join([SENTENCE] * len(tiles))
 
 
+def test_in_a_tile_with_room_for_one_line_under_the_chin_it_has_one():
+    low = [(0, 6, "Ada", (0.2, 0.58, 0.3, 0.85)), (0, 6, "Bo", (0.7, 0.58, 0.8, 0.85))]
+    high = [(0, 6, "Cy", (0.2, 0.1, 0.3, 0.3)), (0, 6, "Di", (0.7, 0.1, 0.8, 0.3))]
+    shown = lay_out(staged.result(seen=low + high, captions=[(0, 6, "Ada", SENTENCE)]))
+    assert all(len(i.lines) == 1 and i.box.x2 < 0.5 and i.box.y1 >= 0.85 for i in shown)
+
+
 @pytest.mark.parametrize("preset", [None, *PRESETS])
 def test_it_keeps_off_text_only_while_that_is_shown(preset):
     text = ScreenText(0, 3, "Ada Lovelace, mathematician", (0.1, 0.8, 0.7, 0.92))

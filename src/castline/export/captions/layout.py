@@ -101,7 +101,7 @@ def lay_out(
     for row in rows:
         room = placer.room(row)
         for token in row:
-            token.room = room
+            token.room, token.lines = room
 
     labels = speakers.labels(result, rules, carrier.spell, fits)
     for token in speakers.needing_names(rows, rules, viewer, colours):

@@ -73,12 +73,12 @@ class Typesetter:
         ]
         if inside:
             return self._set_dialogue(first, inside[0], last, room) if len(inside) == 1 else None
-        is_name = bool(label) and label != rules.dash
+        is_name, most = bool(label) and label != rules.dash, self.tokens[first].lines
         beside = above = None
-        if not (is_name and rules.label_line and rules.lines > 1):
-            beside = self.fill(label + " " * is_name, first, last, rules.lines, room)
+        if not (is_name and rules.label_line and most > 1):
+            beside = self._fill(label + " " * is_name, first, last, most, room)
         may_be_above = is_name and (beside is None or beside.cost > LABEL_ABOVE)
-        if may_be_above and (words := self.fill("", first, last, rules.lines - 1, room)):
+        if may_be_above and (words := self._fill("", first, last, most - 1, room)):
             cost = words.cost + LABEL_ABOVE * (not rules.label_line)
             above = Setting(cost, (Line(label, first, first), *words.lines))
         best = min(filter(None, (beside, above)), default=None)
@@ -87,7 +87,7 @@ class Typesetter:
             return Setting(phrases.INSIDE_WORD, (Line(prefix, first, last),))
         return best
 
-    def fill(self, prefix: str, first: int, last: int, most: int, room: float) -> Setting | None:
+    def _fill(self, prefix: str, first: int, last: int, most: int, room: float) -> Setting | None:
         """The fewest lines that hold a run of tokens, or two where the source had two."""
         best = None
         for count in range(1, most + 1):

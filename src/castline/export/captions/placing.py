@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from castline.export.captions.carrier import Box, Carrier
@@ -12,11 +13,12 @@ from castline.export.captions.stage import AWAY, Option, Stage, cheapest
 from castline.export.captions.tokens import Token
 from castline.export.captions.view import WHOLE, Viewer, speaker_face
 
-# A tile that holds fewer characters than this in a line is too small for captions.
-NARROWEST = "n" * 14
+# A tile that holds fewer characters than this in a line is too small for captions, and one that
+# holds fewer than the second is too small for captions of a single line.
+NARROWEST, NARROWEST_ALONE = "n" * 14, "n" * 22
 # A caption that does not fit beside a face is tried at these shares of its width, at a cost.
-NARROWER, NARROWED = (0.85, 0.6), 0.3
-# A caption at the bottom may cover this share of a face, the chin, rather than leave its place.
+NARROWER, NARROWED = (0.85, 0.6), 1.5
+# A caption may cover this share of a face, the chin, rather than leave the bottom or its tile.
 CHIN_SHARE = 0.15
 
 
@@ -47,19 +49,21 @@ class Placer:
 
     def __init__(self, stage: Stage, viewer: Viewer, rules: Rules, carrier: Carrier) -> None:
         self._stage, self._viewer, self._carrier = stage, viewer, carrier
-        self._follows = rules.placement == "speaker"
+        self._follows, self._lines = rules.placement == "speaker", rules.lines
         self._up: list[tuple[float, Box]] = []
-        self._last_place: dict[tuple[int, int], Box] = {}
+        self._seats: dict[tuple[int, int], Box] = {}
+        """Each speaker's last place in each shot."""
 
-    def room(self, row: list[Token]) -> float:
-        """How wide the lines of some speech may be, so that they stay in the speaker's tile."""
-        start, end = row[0].start, row[-1].end
+    def room(self, row: list[Token]) -> tuple[float, int]:
+        """How wide and how many the lines of some speech may be, to stay in the speaker's tile."""
+        stage, start, end = self._stage, row[0].start, row[-1].end
         faces = self._viewer.faces(start, end) if self._follows else []
         if len(faces) > 1 and (face := speaker_face(faces, row[0].person)):
-            room = self._stage.room(self._viewer.tile(face, faces, (start + end) / 2))
-            if room >= self._stage.width(NARROWEST):
-                return room
-        return self._stage.room()
+            tile = self._viewer.tile(face, faces, (start + end) / 2)
+            if tile != WHOLE and (room := stage.room(tile)) >= stage.width(NARROWEST):
+                has_one = stage.lines_under(face, tile, self._viewer.text(start, end)) < 2
+                return room, 1 if has_one and room >= stage.width(NARROWEST_ALONE) else self._lines
+        return stage.room(), self._lines
 
     def place(self, caption: Timed, label_if_away: str) -> Place:
         """`label_if_away` is added, if it fits, where the place does not say who speaks."""
@@ -67,50 +71,68 @@ class Placer:
         if not self._carrier.movable:
             return Place(cut.lines, stage.box(self._size(setter, cut.lines), 0.5, 1), True, False)
         middle, person = (caption.start + caption.end) / 2, setter.tokens[cut.first].person
-        faces = viewer.faces(caption.start, caption.end)
-        boxes = [face.box if self._follows else _chinless(face.box) for face in faces]
+        faces, text = (
+            viewer.faces(caption.start, caption.end),
+            viewer.text(caption.start, caption.end),
+        )
         self._up = [(end, box) for end, box in self._up if end > caption.start]
-        text, up = viewer.text(caption.start, caption.end), [box for _, box in self._up]
+        fixed = text + [box for _, box in self._up]
+        chinless = [_chinless(face.box) for face in faces]
+        boxes = [face.box for face in faces] if self._follows else chinless
         others = [face.box for face in faces if face.person != person]
-        taken, seat = boxes + text + up, (person, viewer.shot(middle))
-
-        best, ways = None, [cut.lines]
         is_alone = setter.tokens[cut.last - 1].person == person
-        if self._follows and is_alone and (face := speaker_face(faces, person)):
+        face = speaker_face(faces, person) if self._follows and is_alone else None
+
+        best, ways, tile, seat = None, [cut.lines], WHOLE, (person, viewer.shot(middle))
+        if face:
             tile = viewer.tile(face, faces, middle) if len(faces) > 1 else WHOLE
-            was = self._last_place.get(seat)
-            options = (
-                Option(option.cost + NARROWED * n, option.box, n)
-                for n, lines in enumerate(self._narrowing(caption, ways))
-                for option in stage.beside(self._size(setter, lines), face, tile, others, was)
+            options = partial(
+                self._beside, caption, ways, face, tile, others, self._seats.get(seat)
             )
-            best = cheapest(options, taken)
+            best = cheapest(options(), boxes + fixed)
+            if (
+                tile != WHOLE and best and best.cost > AWAY
+            ):  # Better on a chin than in another tile.
+                best = cheapest(options(), chinless + fixed)
         if best is None or best.cost > AWAY:
             named = label_if_away and setter.set(cut.first, cut.last, label_if_away, stage.room())
             ways.append(named.lines if named and is_alone else cut.lines)
-            away = cheapest(stage.away(self._size(setter, ways[-1]), text + up, others), taken)
+            is_centred = not self._follows or tile != WHOLE
+            places = stage.away(self._size(setter, ways[-1]), fixed, others, is_centred)
+            away = cheapest(places, boxes + fixed)
             assert away is not None
             if best is None or away.cost <= best.cost:
                 best = away._replace(lines=-1)
         if best.lines >= 0:
-            self._last_place[seat] = best.box
+            self._seats[seat] = best.box
         self._up.append((caption.end, best.box))
-        at_bottom = best.box == stage.box(self._size(setter, ways[best.lines]), 0.5, 1.0)
-        return Place(ways[best.lines], best.box, at_bottom, any(map(best.box.covers, boxes + text)))
+        lines, covers = ways[best.lines], any(map(best.box.covers, chinless + text))
+        return Place(
+            lines, best.box, best.box == stage.box(self._size(setter, lines), 0.5, 1), covers
+        )
 
-    def _narrowing(
-        self, caption: Timed, ways: list[tuple[Line, ...]]
-    ) -> Iterator[tuple[Line, ...]]:
-        """The caption's lines, then ever narrower ones, each added to `ways` as it is tried."""
-        setter, cut = caption.setter, caption.cut
-        yield cut.lines
-        widest = max(self._stage.width(setter.text(line)) for line in cut.lines)
-        for share in NARROWER if widest > self._stage.width(NARROWEST) else ():
-            label = setter.tokens[cut.first].label
-            setting = setter.set(cut.first, cut.last, label, share * widest)
-            if setting and setting.lines not in ways and setting.cost < AWAY:
+    def _beside(
+        self,
+        caption: Timed,
+        ways: list[tuple[Line, ...]],
+        face: Box,
+        tile: Box,
+        others: list[Box],
+        was: Box | None,
+    ) -> Iterator[Option]:
+        """Places for the caption's lines, then for narrower ones, which are added to `ways`."""
+        stage, setter, cut = self._stage, caption.setter, caption.cut
+        widest = max(stage.width(setter.text(line)) for line in cut.lines)
+        for share in (1, *NARROWER) if widest > stage.width(NARROWEST) else (1,):
+            if share < 1:
+                label = setter.tokens[cut.first].label
+                setting = setter.set(cut.first, cut.last, label, share * widest)
+                if not setting or setting.cost > AWAY:
+                    continue
                 ways.append(setting.lines)
-                yield setting.lines
+            n = len(ways) - 1 if share < 1 else 0
+            for cost, box, _ in stage.beside(self._size(setter, ways[n]), face, tile, others, was):
+                yield Option(cost + NARROWED * (1 - share), box, n)
 
     def _size(self, setter: Typesetter, lines: tuple[Line, ...]) -> tuple[float, float]:
         return self._stage.size([setter.text(line) for line in lines])

@@ -47,7 +47,6 @@ class Stage:
         self._em, self._carrier = (size / width, size / height), carrier
         self._padding = 0.0 if carrier.cell else 2 * PADDING_EMS * self._em[0]
         self._line_height = carrier.cell[1] if carrier.cell else LINE_HEIGHT * self._em[1]
-        self._is_centred = rules.placement == "bottom"
         self.safe = Box(rules.margin_x, rules.margin_y, 1 - rules.margin_x, 1 - rules.margin_y)
 
     def width(self, text: str) -> float:
@@ -59,6 +58,12 @@ class Stage:
         """How wide a line may be in a part of the picture."""
         area = self._area(tile)
         return area.x2 - area.x1 - self._padding
+
+    def lines_under(self, face: Box, tile: Box, text: list[Box]) -> int:
+        """How many lines fit between a chin and the foot of its tile, or any text there."""
+        below = (box.y1 for box in text if tile.covers(box) > 0.5 and box.y1 > face.y2)
+        height = min([self._area(tile).y2, *below]) - face.y2
+        return int(height / self._line_height)
 
     def size(self, lines: Sequence[str]) -> tuple[float, float]:
         return max(map(self.width, lines)) + self._padding, len(lines) * self._line_height
@@ -86,6 +91,7 @@ class Stage:
             (SIDE, x + aside, mouth),
             (SIDE + 0.2, x - aside, mouth),
             (SIDE + 0.4, x, face.y2 + gap_y + height * 1.5),
+            (SIDE + 0.6, x, face.y2 + height / 2 + 1e-6),
             (ABOVE, x, face.y1 - GAP_ABOVE_EMS * self._em[1] - height / 2),
         ]
         if was:
@@ -99,7 +105,9 @@ class Stage:
                 cost += NEARER_ANOTHER
             yield Option(cost, box)
 
-    def away(self, size: tuple[float, float], below: list[Box], faces: list[Box]) -> list[Option]:
+    def away(
+        self, size: tuple[float, float], below: list[Box], faces: list[Box], centred: bool
+    ) -> list[Option]:
         """The bottom; then just above any text or caption `below`, a corner, the top, or anywhere.
 
         `faces` are those whose own the caption must not seem to be.
@@ -113,7 +121,7 @@ class Stage:
         if box != options[0].box and box.y1 >= HIGHEST_RAISED:
             options.append(Option(AWAY + RAISED, box))
         places = [(TOP, 0.5, 0.0)]
-        if not self._is_centred:
+        if not centred:
             places += [(CORNER + TOP * (1 - y), x, y) for y in (1.0, 0.0) for x in (0.0, 1.0)]
             places += [(ANYWHERE, 0.5, y / 10) for y in range(8, 1, -1)]
         for cost, x, y in places:

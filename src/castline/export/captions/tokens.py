@@ -45,6 +45,8 @@ class Token:
     """The speaker's name, to be shown if a caption or a speaker's line starts here."""
     room: float = 1.0
     """How wide its line may be, as a fraction of the picture."""
+    lines: int = 1
+    """How many lines a caption that starts with it may have."""
 
     def parts_from(self, before: "Token") -> bool:
         """Whether it cannot share a line with the token before it."""

@@ -18,6 +18,8 @@ MIN_SEEN_SHARE, MIN_GLIMPSED_SHARE = 0.45, 0.3
 MIN_STEADY_SECONDS = 12.0
 # A face this far from the sides of a cell, as a share of its width, is that cell's.
 MIN_INSET_SHARE = 0.25
+# A face's box may reach past the edge of its tile, but this much of it is inside.
+MIN_INSIDE_SHARE = 0.8
 
 
 class Face(NamedTuple):
@@ -91,28 +93,19 @@ def is_seen(faces: list[Face], person: int) -> bool:
 
 
 def _tile(face: Box, boxes: list[Box]) -> Box:
+    """A face's cell, if the faces fall one to a cell in rows of equal cells."""
     rows: list[list[Box]] = []
     for box in sorted({face, *boxes}, key=lambda box: box.middle[1]):
-        if not rows or box.y1 > min(other.y2 for other in rows[-1]):
+        if not rows or box.middle[1] > max(other.y2 for other in rows[-1]):
             rows.append([])
         rows[-1].append(box)
-    n = next(n for n, row in enumerate(rows) if face in row)
-    bands = [(min(box.y1 for box in row), max(box.y2 for box in row)) for row in rows]
-    top, bottom = _dividers(bands)[n : n + 2]
-    row = sorted(rows[n])
-    left, right = _dividers([(box.x1, box.x2) for box in row])[row.index(face) :][:2]
-    # A row with fewer faces than another has tiles whose cameras are off, or is centred.
-    columns = max(map(len, rows))
-    cell, within = divmod(face.middle[0] * columns, 1)
-    if len(row) < columns and MIN_INSET_SHARE < within < 1 - MIN_INSET_SHARE:
-        left, right = max(left, cell / columns), min(right, (cell + 1) / columns)
-    return Box(left, top, right, bottom)
-
-
-def _dividers(spans: list[tuple[float, float]]) -> list[float]:
-    """Equal parts of the picture where those pass between the spans, and otherwise halfway."""
-    inner = [
-        n / len(spans) if before[1] <= n / len(spans) <= after[0] else (before[1] + after[0]) / 2
-        for n, (before, after) in enumerate(pairwise(spans), 1)
-    ]
-    return [0.0, *inner, 1.0]
+    down = next(n for n, row in enumerate(rows) if face in row)
+    row, columns = sorted(rows[down]), max(map(len, rows))
+    # A row with fewer faces than another has tiles whose cameras are off, or else is centred.
+    across, within = divmod(face.middle[0] * columns, 1)
+    if len(row) < columns and not MIN_INSET_SHARE < within < 1 - MIN_INSET_SHARE:
+        across = row.index(face) + (columns - len(row)) / 2
+    tile = Box(across / columns, down / len(rows), (across + 1) / columns, (down + 1) / len(rows))
+    is_own = tile.covers(face) >= MIN_INSIDE_SHARE
+    is_alone = all(tile.covers(box) < 1 - MIN_INSIDE_SHARE for box in boxes if box != face)
+    return tile if is_own and is_alone else WHOLE
