@@ -91,7 +91,7 @@ def _of_text(item: Shown, track: Track) -> Iterator[tuple[str, str]]:
     if item.covers:
         yield "placement", "It covers a face or on-screen text, and no place is clear."
     if item.lacks_name:
-        yield "names", "The viewer cannot tell who speaks. Give this person a name."
+        yield "names", "The viewer cannot tell who speaks. Give them a name that fits."
     if any(UNKNOWN in line for line in item.lines):
         yield "alphabet", f"The character shown as {UNKNOWN} cannot be written in this format."
 

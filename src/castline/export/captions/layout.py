@@ -54,7 +54,7 @@ class Shown:
     covers: bool = False
     """Whether it lies over a face or on-screen text, for want of any better place."""
     lacks_name: bool = False
-    """Whether the viewer needs a name that its speaker does not have."""
+    """Whether the viewer needs a name that its speaker does not have, or that does not fit."""
 
     @property
     def person(self) -> int:
@@ -117,7 +117,7 @@ def lay_out(
     for caption in sorted(timed, key=lambda caption: caption.start):
         first = caption.tokens[0]
         place = placer.place(caption, labels[first.person] * (id(first) in takes_over))
-        shown.append(_shown(result, caption, place, rules, colours))
+        shown.append(_shown(result, caption, place, rules, colours, not carrier.has))
     return shown
 
 
@@ -142,7 +142,12 @@ def _spoken(tokens: Sequence[Token]) -> tuple[float, float]:
 
 
 def _shown(
-    result: Result, timed: Timed, place: Place, rules: Rules, colours: Sequence[str]
+    result: Result,
+    timed: Timed,
+    place: Place,
+    rules: Rules,
+    colours: Sequence[str],
+    has_marks: bool,
 ) -> Shown:
     setter, tokens = timed.setter, timed.tokens
     people = [setter.tokens[line.first].person for line in place.lines]
@@ -155,7 +160,7 @@ def _shown(
             elif len({colours[person] for person in people}) > 1:  # Colour does the dash's work.
                 line = line._replace(prefix=line.prefix.removeprefix(rules.dash))
         # A player takes each line's direction from its first letter, unless a mark gives it.
-        if right_to_left(setter.text(line)) != tokens[0].right_to_left:
+        if has_marks and right_to_left(setter.text(line)) != tokens[0].right_to_left:
             mark = RIGHT_TO_LEFT_MARK if tokens[0].right_to_left else LEFT_TO_RIGHT_MARK
             line = line._replace(prefix=mark + line.prefix)
         texts.append(setter.text(line))
@@ -174,7 +179,8 @@ def _shown(
         place.at_bottom,
         first.right_to_left,
         place.covers,
-        any(token.needs_name and not token.label for token in tokens),
+        any(token.needs_name and not token.label for token in tokens)
+        or (first.needs_name and not place.lines[0].prefix),
     )
 
 

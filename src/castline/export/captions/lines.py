@@ -82,9 +82,8 @@ class Typesetter:
             cost = words.cost + LABEL_ABOVE * (not rules.label_line)
             above = Setting(cost, (Line(label, first, first), *words.lines))
         best = min(filter(None, (beside, above)), default=None)
-        if best is None and last - first == 1:  # A word is never lost, even if it does not fit.
-            prefix = label + " " * is_name
-            return Setting(phrases.INSIDE_WORD, (Line(prefix, first, last),))
+        if best is None and last - first == 1:  # If a name leaves a word no room, the name goes.
+            return Setting(2 * phrases.INSIDE_WORD, (Line("", first, last),))
         return best
 
     def _fill(self, prefix: str, first: int, last: int, most: int, room: float) -> Setting | None:

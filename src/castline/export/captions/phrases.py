@@ -8,7 +8,7 @@ a conjunction or preposition, and never part a small word from the word that it 
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import islice
@@ -28,6 +28,7 @@ SENTENCE, CLAUSE, CONJUNCTION, PREPOSITION, PHRASE, PLAIN = 0.0, 1.0, 2.2, 3.0, 
 CLOSE, BOUND, INSIDE_WORD = 8.5, 13.0, 20.0
 # A language is recognised when this share of the first words are among its small words.
 MIN_SMALL_SHARE, WORDS_SAMPLED = 0.25, 2000
+FRAGMENT_LETTERS = 5
 
 _QUOTES = "\"'\u2019\u201d\u00bb\u300d\u300f"
 _INITIALS = re.compile(r"(?:[A-HJ-Z]\.|(?:[A-Za-z]\.){2,})")
@@ -99,9 +100,11 @@ def pieces(line: str) -> list[str]:
     return found
 
 
-def letters(word: str) -> list[str]:
-    """A word's characters as a reader sees them: marks stay with their letter."""
-    return list(CharacterBreaker(word, LOCALE))
+def fragments(word: str, fits: Callable[[str], bool]) -> list[str]:
+    """A word that is too long for a line, a few letters at a time. Marks stay with their letter."""
+    letters = list(CharacterBreaker(word, LOCALE))
+    runs = (letters[n : n + FRAGMENT_LETTERS] for n in range(0, len(letters), FRAGMENT_LETTERS))
+    return [part for run in runs for part in (["".join(run)] if fits("".join(run)) else run)]
 
 
 def break_cost(before: str, space: str, after: str, then: str, small: SmallWords) -> float:

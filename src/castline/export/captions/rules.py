@@ -24,7 +24,7 @@ class Rules:
     """How captions are cut, timed, named and placed. The defaults are those of no preset."""
 
     preset: str = ""
-    line_length: Annotated[int, _about("The most characters in a line.", 8, 200)] = 42
+    line_length: Annotated[int, _about("The most characters in a line.", 8, 100)] = 42
     wide_character: Annotated[
         float, _about("How many characters a Chinese, Japanese or Korean one counts as.", 1, 4)
     ] = 2.0
@@ -160,6 +160,7 @@ PRESETS = {
 _TYPES = {field.name: field.type for field in fields(Rules) if field.name != "preset"}
 RULE_HELP: dict[str, str] = {name: get_args(kind)[1].description for name, kind in _TYPES.items()}
 """A sentence about each rule that can be overridden."""
+MAX_DASH = 3
 _YES_NO = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -185,6 +186,8 @@ def choose_rules(
         raise InputError("max_duration must be longer than min_duration. Change one of them.")
     if 0 < rules.frame_rate < 1:
         raise InputError(f"frame_rate cannot be {rules.frame_rate:g}. Give 1 or more.")
+    if len(rules.dash) > MAX_DASH or not rules.dash.isprintable():
+        raise InputError(f"dash cannot be {rules.dash!r}. Give {MAX_DASH} characters at most.")
     if "{name}" not in rules.label.lower():
         raise InputError(f"The label {rules.label!r} holds no name. Put {{name}} in it.")
     return rules

@@ -110,8 +110,7 @@ def _text_blocks(
     """A caption's Text and Timing Information block, after any that its text overflows into."""
     rows = []
     for line, colour in zip(item.lines, item.line_colours, strict=True):
-        # What is left outside the alphabet is a direction mark, which teletext has no use for.
-        letters = b"".join(alphabet.get(c, b"") for c in line.replace(UNKNOWN, "?"))
+        letters = b"".join(alphabet[c] for c in line.replace(UNKNOWN, "?"))
         close = END_BOX * min(TEXT_COLUMNS - len(line), 2)
         rows.append(DOUBLE_HEIGHT + _COLOURS[colour] + 2 * START_BOX + letters + close)
     text = (2 * NEW_ROW).join(rows)

@@ -93,7 +93,7 @@ def _split_text(
         space, opens_line = _space_between(before, line), bool(before)
         for piece in phrases.pieces(line):
             word = piece.rstrip(" ")
-            for n, part in enumerate([word] if fits(word) else phrases.letters(word)):
+            for n, part in enumerate([word] if fits(word) else phrases.fragments(word, fits)):
                 yield (part, "", False, phrases.INSIDE_WORD) if n else (part, space, opens_line, 0)
             space, opens_line = " " * (word != piece), False
         before = line

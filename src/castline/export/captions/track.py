@@ -46,6 +46,7 @@ def make_track(result: Result, rules: Rules, limits: Limits) -> Track:
     if result.turns and not result.captions:
         result, rules = _names_only(result, rules)
     rules, carrier = limits(result, rules)
+    rules = replace(rules, dash=carrier.spell(rules.dash))
     if carrier.has:
         text = "".join(carrier.spell(" ".join(c.text.split())) for c in result.captions)
         if text.count(UNKNOWN) > max(MAX_UNKNOWN_SHARE * len(text), 1):
