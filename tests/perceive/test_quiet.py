@@ -29,12 +29,14 @@ def evidence(speech, in_sync):
 
 
 def test_lips_in_sync_find_doubted_speech_and_neighbours_stay_linked():
-    found = with_quiet_speech(replace(evidence(0.2, range(40, 70)), sound_offset=0.2))
+    after = with_quiet_speech(replace(evidence(0.2, range(40, 70)), sound_offset=0.2))
+    found = after.segments
+    assert after.activity.speech[[30, 60]].tolist() == [0.2, 0.9]
     assert np.c_[found.start, found.end].tolist() == [[0, 20], [48, 72], [100, 120]]
     assert found.weight.tolist() == [1, 0, 1]
     np.testing.assert_equal(found.same[2], [np.nan, 0.9, np.nan])
 
 
 def test_lips_add_nothing_in_silence_or_at_the_edge_of_speech():
-    assert len(with_quiet_speech(evidence(0.01, range(40, 70)))) == 2
-    assert len(with_quiet_speech(evidence(0.2, range(30)))) == 2
+    assert len(with_quiet_speech(evidence(0.01, range(40, 70))).segments) == 2
+    assert len(with_quiet_speech(evidence(0.2, range(30))).segments) == 2

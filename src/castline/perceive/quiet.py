@@ -14,14 +14,16 @@ LIP_TICKS, MIN_SYNC = 13, 0.5
 # The segmentation must not rule speech out. Lips move a little before and after speech that was
 # heard, so a margin about that is left alone.
 MIN_CHANCE, MARGIN_TICKS, MIN_TICKS = 0.03, 4, 8
+# The chance of speech where lips confirm it.
+CONFIRMED_CHANCE = 0.9
 
 
-def with_quiet_speech(evidence: Evidence) -> Segments:
+def with_quiet_speech(evidence: Evidence) -> Evidence:
     """The added segments have no voice embedding, so the face decides whose they are."""
     segments, observations = evidence.segments, evidence.observations
     speech = evidence.activity.speech
     if not len(observations) or not len(speech):
-        return segments
+        return evidence
     sync = observations.smoothed(np.nan_to_num(observations.sync), LIP_TICKS)
     talks = (sync > MIN_SYNC) & (observations.smoothed(observations.motion, LIP_TICKS) > 0)
     ticks = np.arange(len(speech))
@@ -34,7 +36,7 @@ def with_quiet_speech(evidence: Evidence) -> Segments:
         for first in range(start, end - MIN_TICKS + 1, MAX_TICKS)
     ]
     if not spans:
-        return segments
+        return evidence
     start, end = np.array(spans, np.int32).T
     quiet = Segments(
         start,
@@ -44,7 +46,9 @@ def with_quiet_speech(evidence: Evidence) -> Segments:
         weight=np.zeros(len(start), np.float32),
         same=np.full((len(start), NEIGHBOURS), np.nan, np.float32),
     )
-    return _interleaved(segments, quiet)
+    speech = np.where(np.isin(ticks, spread(start, end)[0]), CONFIRMED_CHANCE, speech)
+    activity = replace(evidence.activity, speech=speech)
+    return replace(evidence, segments=_interleaved(segments, quiet), activity=activity)
 
 
 def _interleaved(segments: Segments, added: Segments) -> Segments:

@@ -81,9 +81,7 @@ def perceive(
     seen, audio = [chunk.seen for chunk in pictures], [chunk.audio for chunk in sounds]
     evidence = join_spans(_at_usual_size(source, pictures), choices, seen, audio, damage)
     tracks = choose_tracks(source.path, settings.sound_track)
-    return replace(
-        evidence, segments=with_quiet_speech(evidence), notes=tracks.notes + evidence.notes
-    )
+    return with_quiet_speech(replace(evidence, notes=tracks.notes + evidence.notes))
 
 
 def _at_usual_size(source: Source, pictures: list[_PictureChunk]) -> Source:
