@@ -13,10 +13,12 @@ from castline.models.voice_embeddings import load_voice_embedder
 from castline.perceive.channels import ChannelMeter
 from castline.perceive.pool import InferencePool
 from castline.perceive.speech import Heard, Listener
-from castline.perceive.voices import SPEECH_CHANCE, SegmentCutter, clipped_share, no_segments
+from castline.perceive.voices import SPEECH_CHANCE, SegmentCutter, no_segments
 
 # The segmentation's recurrent layers take a quarter less time this way, even on a CPU.
 WINDOWS_A_BATCH = 4
+# A tick is clipped when more than the second share of its samples are over the first of its peak.
+NEAR_PEAK, CLIPPED_SAMPLES = 0.75, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,7 @@ class AudioStages:
         moved = self._meter.change(first, first + len(heard))
         heard = replace(heard, change=np.maximum(heard.change, moved))
         spoken = heard.samples[heard.speech > SPEECH_CHANCE]
-        self._clipped_ticks += clipped_share(spoken) * len(spoken)
+        self._clipped_ticks += _clipped_share(spoken) * len(spoken)
         self._activity.append(Activity(heard.speech, heard.change, heard.samples.std(axis=1)))
         self._segments += self._cutter.push(heard)
         if self._lip_listener is None:
@@ -82,6 +84,15 @@ class AudioStages:
             self._lips[-1][-redo:] = lips[len(self._tail) - redo : len(self._tail)]
         self._lips.append(lips[len(self._tail) :])
         self._tail = heard.samples[-2 * SOUND_CONTEXT_TICKS :]
+
+
+def _clipped_share(ticks: Array) -> float:
+    """The share of the louder ticks whose waves are cut flat."""
+    sizes = np.abs(ticks)
+    peaks = sizes.max(axis=1, keepdims=True, initial=0)
+    is_flat = (sizes > NEAR_PEAK * peaks).mean(axis=1) > CLIPPED_SAMPLES
+    is_loud = peaks[:, 0] > peaks.max(initial=0) / 4
+    return float((is_flat & is_loud).sum() / max(is_loud.sum(), 1))
 
 
 def no_activity() -> Activity:

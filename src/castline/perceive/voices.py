@@ -21,9 +21,6 @@ MIN_TICKS, MAX_TICKS = 4, 45
 MIN_SPLIT_TICKS = 20
 # An embedding of two voices at once is worth this share of a clean one.
 OVERLAP_WORTH = 0.3
-# A tick is clipped when over a share of its samples lie near its peak. An embedding of clipped
-# sound describes the distortion more than the voice, and is worth this share of a clean one.
-NEAR_PEAK, CLIPPED_SAMPLES, CLIPPED_WORTH = 0.75, 0.3, 0.2
 NEIGHBOURS = 3
 
 
@@ -64,8 +61,7 @@ class SegmentCutter:
         same = [self._listener.same_speaker(earlier, span) for earlier in self._recent]
         self._recent.appendleft(span)
         overlap = heard.overlap.mean()
-        worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1.0
-        worth *= CLIPPED_WORTH ** min(2 * clipped_share(heard.samples), 1)
+        worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1
         weight = heard.speech.sum() / TICKS_PER_SECOND * worth
         return Segments(
             start=np.array([span[0]], np.int32),
@@ -75,15 +71,6 @@ class SegmentCutter:
             weight=np.array([weight], np.float32),
             same=np.array([same], np.float32),
         )
-
-
-def clipped_share(ticks: Array) -> float:
-    """The share of the louder ticks whose waves are cut flat."""
-    sizes = np.abs(ticks)
-    peaks = sizes.max(axis=1, keepdims=True, initial=0)
-    is_flat = (sizes > NEAR_PEAK * peaks).mean(axis=1) > CLIPPED_SAMPLES
-    is_loud = peaks[:, 0] > peaks.max(initial=0) / 4
-    return float((is_flat & is_loud).sum() / max(is_loud.sum(), 1))
 
 
 def _spans(heard: Heard) -> list[tuple[int, int]]:
