@@ -23,7 +23,7 @@ from pypinyin import lazy_pinyin
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from castline.names.lexicon import BUCKETS, STEP, buckets
+from castline.names.lexicon import BUCKETS, FILTER_BITS, STEP, buckets, hashes
 from castline.names.spelling import CJK, folded
 
 GIVEN, FAMILY, ORDINARY, PLACE = range(4)
@@ -108,13 +108,6 @@ def targets(texts: list[Path]) -> dict[str, np.ndarray]:
 
     for row in names():
         mark(*row)
-    latin, eastern = (
-        [[w for w, t in table.items() if t[kind] and test(w)] for kind in (FAMILY, GIVEN)]
-        for test in (str.isascii, CJK.match)
-    )
-    chinese = [
-        [w for w in words if len(w) <= size] for words, size in zip(eastern, (1, 2), strict=True)
-    ]
     for place in places():
         mark(place, PLACE, 1)
     # Spelling dictionaries hold names too, in lower case.
@@ -138,33 +131,31 @@ def targets(texts: list[Path]) -> dict[str, np.ndarray]:
         if word.islower() and count >= 3:
             share = count / (count + inside[word.capitalize()])
             mark(word, ORDINARY, np.interp(share, [0.03, 0.3], [0, 1]))
-    # Without whole names, any phrase would be taken for a place or an ordinary word.
-    rng = np.random.default_rng(0)
-    for form, lists in (
-        ("{1} {0}", latin),
-        ("{1} {1} {0}", latin),
-        ("{}{}", eastern),
-        ("{}{}", chinese),
-    ):
-        for parts in zip(*(rng.choice(words, 12000) for words in lists), strict=True):
-            table.setdefault(form.format(*parts), np.zeros(4, np.float32))
     return table
 
 
 def fit(table: dict[str, np.ndarray]) -> np.ndarray:
-    """Logistic regression by Adam. Words that belong to a kind weigh more, as they are few."""
+    """Logistic regression by Adam. Names weigh more, as they are few."""
+    table = {word: kinds[:2] for word, kinds in table.items() if " " not in word}
     rows = [buckets(word) for word in table]
     columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
     x = csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), BUCKETS))
     y = np.array(list(table.values()))
-    worth = np.where(y > 0, np.float32([2, 2, 2, 4]), np.float32(1))
-    weights, mean, square = (np.zeros((BUCKETS, 4), np.float32) for _ in range(3))
+    worth = np.where(y > 0, np.float32(2), np.float32(1))
+    weights, mean, square = (np.zeros((BUCKETS, 2), np.float32) for _ in range(3))
     for step in range(1, ROUNDS + 1):
         gradient = x.T @ (worth * (expit(x @ weights) - y)) + DECAY * weights
         mean += 0.1 * (gradient - mean)
         square += max(0.1, 1 / step) * (gradient**2 - square)
         weights -= RATE * (1 - step / ROUNDS) * mean / (np.sqrt(square) + 0.02)
     return np.round(weights / STEP).clip(-127, 127).astype(np.int8)
+
+
+def bloom_filters(table: dict[str, np.ndarray]) -> np.ndarray:
+    bits = np.zeros((2, FILTER_BITS), bool)
+    for word, kinds in table.items():
+        bits[:, hashes(word) % FILTER_BITS] |= kinds[[ORDINARY, PLACE], None] > 0.5
+    return np.packbits(bits, axis=1)
 
 
 def main() -> None:
@@ -175,7 +166,7 @@ def main() -> None:
     given = parser.parse_args()
     skipped = {f.stem.partition("-")[2] for f in given.skip.glob("*.csv")} if given.skip else ()
     table = targets(sorted(f for f in given.texts.rglob("*.md") if f.stem not in skipped))
-    np.savez_compressed(given.out, weights=fit(table))
+    np.savez_compressed(given.out, weights=fit(table), filters=bloom_filters(table))
     print(f"{len(table)} words; of each kind: {(np.array(list(table.values())) > 0).sum(axis=0)}")
 
 

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from castline.media.pictures import Picture
+import castline
+from castline.media.pictures import Picture, read_pictures
+from castline.media.sound import load_sound
+from castline.media.writer import write_video
 from castline.models.ocr import TextReader
 from castline.names.labels import POSSIBLE
 from castline.names.layout import name_lines
@@ -92,3 +95,24 @@ def test_reading_runs_none_of_rapidocrs_code():
         "assert not {'rapidocr', 'cv2', 'requests'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_analyze_names_a_person_from_a_caption(demo, tmp_path):
+    """In these seconds of the demo the astronaut speaks, alone in the shot."""
+    line = next(c for c in castline.load(demo / "demo.mp4.castline").captions if "found" in c.text)
+
+    def captioned():
+        for picture in read_pictures(demo / "demo.mp4", line.start):
+            if picture.time > line.end:
+                return
+            image = Image.fromarray(picture.pixels(640, 360))
+            draw = ImageDraw.Draw(image)
+            draw.rectangle((120, 300, 520, 340), (10, 30, 110))
+            draw.text((130, 306), "ADA LOVELACE | Engineer", "white", ImageFont.load_default(22))
+            yield np.asarray(image)
+
+    sound = load_sound(demo / "demo.mp4", line.start, line.end)
+    write_video(tmp_path / "news.mp4", captioned(), sound)
+    analysis = castline.analyze(tmp_path / "news.mp4", model_set="light")
+    assert {turn.person.name for turn in analysis.turns} == {"Ada Lovelace"}
+    assert [(name.role, name.applied) for name in analysis.names] == [("Engineer", True)]

@@ -73,7 +73,8 @@ def assign(
     answer: list[FoundName] = []
     for person in people:
         own = [replace(f, name=person, applied=True) for f in kept if f.person == person][:1]
-        answer += own or [f for f in offers if f.person == person][:MAX_OFFERS]
+        own = own or [f for f in offers if f.person == person]
+        answer += own[: 1 if own and own[0].applied else MAX_OFFERS]
     answer += [f for f in offers if not f.person and not any(is_same(f.name, n) for n in given)]
     return tuple(
         replace(f, confidence=round(f.confidence, 3), evidence=f.evidence[:MAX_EVIDENCE])

@@ -11,8 +11,6 @@ from castline.names.spelling import CJK, folded
 MAX_WORDS, MAX_CHARACTERS = 4, 120
 # How much a label looks like a name.
 FULL_NAME, LIKELY, POSSIBLE, DOUBTFUL = 0.98, 0.9, 0.7, 0.4
-# Most pairs of Chinese characters look like words, so only a word that is known by heart counts.
-KNOWN_WORD = 0.9
 
 _ASIDE = re.compile(r"[(\[\uff08\u3010]([^)\]\uff09\u3011]*)(?:[)\]\uff09\u3011]|$)")
 _PRONOUNS = re.compile(r"\b(?:she|he|they)\s*/\s*(?:her|him|them|they|she|he)\b(?:/\w+)?", re.I)
@@ -96,14 +94,14 @@ def _latin(text: str) -> Label | None:
     ):
         # "Lovelace, Ada" is one name; "Ada Lovelace, Acme" and "Austin, Texas" are not.
         given = kind_of(tail[0].split()[0]) if tail[0] else None
-        is_place = kind_of(head).place > 0.5 and kind_of(tail[0]).place > 0.5
+        is_place = kind_of(head).place and kind_of(tail[0]).place
         straight = _plain(head) if len(words) == 2 else None
         if is_place:
             return None
         if given and given.given > 0.3 and not (straight and straight.likeness >= FULL_NAME):
             return turned._replace(role=", ".join(filter(None, [turned.role, *tail[1:]])))
     label = _plain(head)
-    if label and tail and " " not in label.name and kind_of(tail[0]).place > 0.5:
+    if label and tail and " " not in label.name and kind_of(tail[0]).place:
         return None
     return label and label._replace(role=", ".join(filter(None, [label.role, *tail])))
 
@@ -144,10 +142,10 @@ def _likeness(words: list[str], whole: str) -> float:
     if any(folded(w) in barred or re.search(r"['\u2019][sS]$", w) for w in words):
         return 0
     kinds = [_kind(word) for word in words]
-    first, last, is_place = kinds[0], kinds[-1], kind_of(whole).place > 0.5
+    first, last, is_place = kinds[0], kinds[-1], kind_of(whole).place
     if len(words) == 1:
         return _likeness_of_one(words[0], first, has_initial=whole != words[0])
-    ordinary = [kind.ordinary > 0.5 for kind in kinds]
+    ordinary = [kind.ordinary for kind in kinds]
     # "He", "Do" and "Ma" are family names after a word that can only be a name.
     ordinary[-1] &= not (len(words[-1]) == 2 and last.name > 0.4 and not ordinary[0])
     if any(plain and kind.name < 0.4 for plain, kind in zip(ordinary, kinds, strict=True)):
@@ -178,15 +176,15 @@ def _likeness_of_one(word: str, kind: WordKind, has_initial: bool) -> float:
         return 0
     if kind.given > 0.5 and has_initial:
         return LIKELY
-    if kind.place > 0.5 or kind.ordinary > 0.5:
-        return POSSIBLE if kind.given > 0.95 and kind.place < 0.5 else DOUBTFUL * (kind.given > 0.8)
+    if kind.place or kind.ordinary:
+        return POSSIBLE if kind.given > 0.95 and not kind.place else DOUBTFUL * (kind.given > 0.8)
     return POSSIBLE if kind.given > 0.5 else DOUBTFUL
 
 
 def _kind(word: str) -> WordKind:
     """A double name is as much a name as its better half."""
     given, family, ordinary, place = zip(*map(kind_of, word.split("-")), strict=True)
-    return WordKind(max(given), max(family), min(ordinary), min(place))
+    return WordKind(max(given), max(family), all(ordinary), all(place))
 
 
 def _cased(word: str, particles: set[str]) -> str:
@@ -233,12 +231,12 @@ def _cjk_likeness(text: str) -> float:
         return 0
     kind = kind_of(whole)
     barred = any(word in whole for word in any_language("not_names") if CJK.match(word))
-    if barred or kind.place > 0.5 or (kind.ordinary > KNOWN_WORD and kind.family < 0.5):
+    if barred or kind.place or (kind.ordinary and kind.family < 0.5):
         return 0
     best = POSSIBLE if kind.family > 0.6 else 0
     for cut in [text.index(" ")] if " " in text else range(1, min(len(whole), 4)):
         family, given = kind_of(whole[:cut]), kind_of(whole[cut:])
         if family.family > 0.5 and len(whole) - cut <= (2 if cut == 1 else 4):
-            is_word = len(whole) - cut > 1 and max(given.ordinary, given.place) > KNOWN_WORD
+            is_word = len(whole) - cut > 1 and (given.ordinary or given.place)
             best = max(best, FULL_NAME if given.given > 0.5 else DOUBTFUL if is_word else LIKELY)
     return best

@@ -100,10 +100,10 @@ def _cues(before: str, after: str, language: Language) -> frozenset[str]:
 def _could_be_name(name: str, cues: frozenset[str]) -> bool:
     kinds = [kind_of(word) for word in name.split()]
     # Any word has a capital at the start of a sentence.
-    is_plain = len(kinds) == 1 and "before.start" in cues and kinds[0].ordinary > 0.5
+    is_plain = len(kinds) == 1 and "before.start" in cues and kinds[0].ordinary
     if "before.my_name" in cues or kinds[0].given > (0.9 if is_plain else 0.4):
         return True
-    return any(kind.ordinary < 0.5 for kind in kinds)
+    return any(not kind.ordinary for kind in kinds)
 
 
 def _sentences(text: str, language: Language) -> Iterator[tuple[int, int]]:
@@ -161,7 +161,7 @@ def _is_word_of_name(word: str, language: Language) -> bool:
 
 def _opens(word: str, language: Language) -> bool:
     kind = kind_of(word)
-    is_plain = kind.ordinary > 0.5 and kind.given < 0.4 and kind.family < 0.7
+    is_plain = kind.ordinary and kind.given < 0.4 and kind.family < 0.7
     is_plain |= word.lower() in language.openers
     return len(word) > 1 and _is_word_of_name(word, language) and not is_plain
 
@@ -174,9 +174,7 @@ def _continues(word: str, run: list[re.Match[str]], language: Language) -> bool:
     kind = kind_of(word)
     if not run:
         return word.lower() not in language.titles
-    return (
-        len(word) == 1 or kind.ordinary < 0.5 or kind.name > 0.3 or kind_of(run[-1][0]).given > 0.5
-    )
+    return len(word) == 1 or not kind.ordinary or kind.name > 0.3 or kind_of(run[-1][0]).given > 0.5
 
 
 def _with_capitals(text: str, language: Language) -> str:
@@ -192,8 +190,8 @@ def _with_capitals(text: str, language: Language) -> str:
         announced = (
             2 if kind.given > 0.5 and language.before["my_name"].search(before) else announced - 1
         )
-        is_title = lower in language.titles and kind.ordinary < 0.5
-        is_name = kind.ordinary < 0.4 and (kind.given > 0.5 or in_name)
+        is_title = lower in language.titles and not kind.ordinary
+        is_name = not kind.ordinary and (kind.given > 0.5 or in_name)
         in_name = is_name or is_title or (announced > 0 and kind.name > 0.7)
         return lower.title() if in_name else lower
 

@@ -41,6 +41,7 @@ def spoken_names(captions: Sequence[Caption], weights: Weights | None = None) ->
         own = np.flatnonzero(votes.pair == pair)
         odds = vote_odds(votes, own, weights)
         mentions = [votes.mentions[n] for n in votes.mention[own[np.argsort(-odds, kind="stable")]]]
+        mentions.sort(key=lambda m: not (m.name == votes.names[name] and points_at_someone(m)))
         if telling := [mention for mention in mentions if is_telling(mention)]:
             if not any(map(points_at_someone, telling)) or _is_odd(votes.names[name], telling):
                 chance = min(chance, MAX_INDIRECT_CHANCE)

@@ -15,6 +15,7 @@ from castline.evidence import (
     Tracks,
 )
 from castline.models.choose import Choices
+from castline.perceive.overlays import join_overlays
 from castline.perceive.picture import VideoEvidence, nothing_seen
 from castline.perceive.sound import AudioEvidence, no_activity
 from castline.perceive.sync import (
@@ -78,6 +79,7 @@ def join_spans(
         sound_offset=offset / TICKS_PER_SECOND,
         face_scatter=np.sum([span.scatter for span in faces] or [np.empty((0, 0))], axis=0),
         notes=notes,
+        overlays=join_overlays([span.overlays for span in seen]),
         channel_levels=np.concatenate(levels) if levels else np.empty((0, 0), np.float16),
     )
 

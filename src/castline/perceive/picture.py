@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from castline.columns import Array, unit
-from castline.evidence import Observations, Tracks
+from castline.evidence import Observations, Overlays, Tracks
 from castline.media.pictures import Picture
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
 from castline.models.lips import LipWatcher
 from castline.perceive.faces import FaceReader, Pose, View, view_is_due
 from castline.perceive.mouths import Mouth
+from castline.perceive.overlays import OverlayReader
 from castline.perceive.pool import ALONE, InferencePool, Later
 from castline.perceive.shots import CutFinder
 from castline.perceive.ticks import Ticker
@@ -37,6 +38,7 @@ class VideoEvidence:
     scatter: Array
     sideways: int = 0
     """How many of the tracks were found with the picture turned."""
+    overlays: Overlays = field(default_factory=Overlays)
 
 
 @dataclass
@@ -93,7 +95,10 @@ class OpenTrack:
 class VideoStages:
     """Takes pictures, and gives their evidence on `flush`."""
 
-    def __init__(self, choices: Choices, pool: InferencePool = ALONE) -> None:
+    def __init__(
+        self, choices: Choices, pool: InferencePool = ALONE, overlays: OverlayReader | None = None
+    ) -> None:
+        self._overlays = overlays
         self._finder, self._pool = load_face_finder(choices["face finder"]), pool
         self._reader = FaceReader(choices, pool)
         self._lips = LipWatcher(choices["lip picture"].path, choices["lip picture"].device)
@@ -111,6 +116,8 @@ class VideoStages:
             if is_cut := self._cut_finder.push(shown):
                 self._cuts.append(tick)
             self._follow(self._tracker.push(tick, shown, is_cut))
+            if self._overlays:
+                self._overlays.push(tick, shown)
 
     def flush(self) -> VideoEvidence:
         self._follow(self._tracker.flush())
@@ -125,6 +132,7 @@ class VideoStages:
             np.concatenate(lips),
             sum((trail.scatter() for trail in trails), np.zeros(())),
             sum(trail.is_sideways for trail in trails),
+            self._overlays.flush() if self._overlays else Overlays(),
         )
 
     def _follow(self, faces: list[Face]) -> None:

@@ -22,6 +22,7 @@ from castline.media.tracks import choose_tracks
 from castline.models.choose import Choices
 from castline.models.runtime import BATCH
 from castline.perceive.join import join_spans
+from castline.perceive.overlays import OverlayReader
 from castline.perceive.picture import VideoEvidence, VideoStages
 from castline.perceive.pool import InferencePool
 from castline.perceive.quiet import with_quiet_speech
@@ -152,7 +153,9 @@ class _Pass:
             picture = next(pictures, None)
             for span in spans:
                 # Each span starts afresh, so that it is the same whichever job is given it.
-                watcher = VideoStages(self._choices, self._pool)
+                watcher = VideoStages(
+                    self._choices, self._pool, OverlayReader(self._choices["face finder"].device)
+                )
                 sizes: Counter[tuple[int, int]] = Counter()
                 while picture and tick_of(picture.time) < self._end(span) * TICKS_PER_SECOND:
                     watcher.push(picture)
