@@ -17,7 +17,7 @@ from castline.models.face_finders import YuNet
 from castline.models.runtime import OnnxNetwork, from_tflite, mended, providers
 from castline.models.spectra import kaldi_filter_banks
 from castline.models.voice_embeddings import CamPlus
-from castline.scoring.calibration import calibration_for, log_ratio, reliability
+from castline.scoring.calibration import calibration_for
 
 
 def test_filter_banks_are_kaldis():
@@ -92,11 +92,23 @@ def test_a_face_reaches_sface_as_opencv_would_give_it(demo, tmp_path):
     assert ours[1] @ theirs > 0.9995 > 0.9 > ours[0] @ theirs
 
 
+def test_a_rewritten_prelu_gives_the_same_answers(tmp_path):
+    path = network(
+        tmp_path / "face.onnx",
+        """g (float[1, 2, 1, 2] x) => (float[1, 2, 1, 2] y) <float[2, 1, 1] slope = {0.25, -2}> {
+            y = PRelu(x, slope)
+        }""",
+    )
+    assert "PRelu" not in str(onnx.load_model_from_string(mended(path)).graph.node)
+    (answer,) = OnnxNetwork(path, build=mended)(np.array([[[[-4, 3]], [[-1, 5]]]]))
+    assert answer.ravel().tolist() == [-1, 3, 2, 5]
+
+
 def test_two_clear_photos_match_within_sfaces_published_thresholds():
     scale = calibration_for("face", catalog.SFACE.sha256)
-    trust = reliability(np.array(0.85), scale) ** 2
+    trust = scale.reliability(np.array(0.85)) ** 2
     for_profiles, for_frontal_photos = 0.212, 0.363
-    assert log_ratio(for_profiles, trust, scale) < 0 < log_ratio(for_frontal_photos, trust, scale)
+    assert scale.log_ratio(for_profiles, trust) < 0 < scale.log_ratio(for_frontal_photos, trust)
 
 
 def test_sound_reaches_campplus_as_its_exporters_give_it(tmp_path):
