@@ -125,10 +125,15 @@ def assert_made(names):
 
 
 @pytest.fixture
-def run_command(monkeypatch, capsys):
+def run_command(monkeypatch, capsys, demo):
+    def copy_demo(folder, *_):
+        shutil.copytree(demo, folder)
+        return folder / "demo.mp4", folder / "cast"
+
     async def stop_at_once(server):
         assert server.started
 
+    monkeypatch.setattr("castline.demo.film.make_demo", copy_demo)
     monkeypatch.setattr(uvicorn.Server, "main_loop", stop_at_once)
     monkeypatch.setattr("webbrowser.open", lambda address: None)
 

@@ -1,0 +1,29 @@
+# The public names. __init__.py reads this list, and imports each name when it is first used.
+
+from . import group as group
+from .analysis import Analysis as Analysis
+from .analysis import load as load
+from .api import analyze as analyze
+from .batch.naming import carry_names as carry_names
+from .batch.run import analyze_archive as analyze_archive
+from .cast.forget import forget_person as forget_person
+from .errors import CastlineError as CastlineError
+from .errors import InputError as InputError
+from .errors import ModelError as ModelError
+from .metrics.boxes import evaluate_boxes as evaluate_boxes
+from .metrics.evaluation import evaluate as evaluate
+from .names.transcript import find_names as find_names
+from .result import Caption as Caption
+from .result import Faces as Faces
+from .result import FoundName as FoundName
+from .result import Person as Person
+from .result import Result as Result
+from .result import Turn as Turn
+from .result import Word as Word
+from .search.catalog.write import write_catalog as write_catalog
+from .search.query import Moment as Moment
+from .search.query import find as find
+from .search.reel import cut_reel as cut_reel
+from .settings import Settings as Settings
+from .stream.event import Event as Event
+from .stream.run import live as live
