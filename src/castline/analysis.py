@@ -29,26 +29,35 @@ if TYPE_CHECKING:
 
 
 class Analysis(Correctable):
-    """Made by `castline.analyze` and `castline.load`."""
+    """A saved result, which can be read, corrected and exported. `analyze` and `load` give one.
+
+    Each correction is on disk before its method returns, and gives an `Outcome` that says what
+    else changed.
+    """
 
     @property
     def path(self) -> Path:
+        """The analysis's folder."""
         return self.folder.path
 
     @property
     def people(self) -> tuple[Person, ...]:
+        """Everyone who speaks, in order of first turn; then cast members who are only seen."""
         return self.result.people
 
     @property
     def turns(self) -> tuple[Turn, ...]:
+        """Who speaks when, in order of start."""
         return self.result.turns
 
     @property
     def faces(self) -> Faces:
+        """Every face's box, pose, person and chance of speaking, 25 times a second."""
         return self.result.faces
 
     @property
     def captions(self) -> tuple[Caption, ...]:
+        """The words in captions, each with its speaker. Empty if no words were given."""
         return self.result.captions
 
     @property
@@ -68,7 +77,13 @@ class Analysis(Correctable):
     ) -> list[Path]:
         """Write a named person's best photos and voice samples into a cast folder.
 
-        `without_photos` leaves some of the photos out, counted from 1.
+        Args:
+            name: The person.
+            cast: The cast folder, which is made if it is not there.
+            without_photos: The photos to leave out, counted from 1.
+
+        Returns:
+            The files that were written.
         """
         from castline.cast.samples import save_samples
 
@@ -232,5 +247,9 @@ class Analysis(Correctable):
 
 
 def load(folder: str | Path) -> Analysis:
-    """Open a saved analysis."""
+    """Open a saved analysis. It loads no model, and the video need not be there.
+
+    Args:
+        folder: A folder that `analyze` wrote, such as `panel.mp4.castline`.
+    """
     return Analysis.open(Folder(folder))

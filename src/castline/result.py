@@ -28,6 +28,8 @@ OVERLAYS, MENTIONS = "overlays", "mentions"
 
 @dataclass(frozen=True)
 class Person:
+    """Someone who speaks, or is in the cast and is seen. The name is unique in a result."""
+
     name: str
     named: bool = True
     """False for a numbered person such as "Speaker 2"."""
@@ -206,6 +208,8 @@ class Faces(Columns):
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """Everything that an analysis found, as `Analysis.result`. It holds no embeddings."""
+
     source: Source
     people: tuple[Person, ...]
     """Everyone who speaks, in order of their first turn; then members who are only seen."""

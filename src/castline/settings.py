@@ -31,6 +31,8 @@ CUES = (
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of an analysis. Pass each as a keyword to `analyze` or `live`."""
+
     speakers: int | None = None
     """How many people speak. A hint: it settles close calls, and strong evidence overrules it."""
     models: Any = None

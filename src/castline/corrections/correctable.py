@@ -37,8 +37,10 @@ class Correctable:
     def __init__(self, folder: Folder, result: Result, inputs: Inputs) -> None:
         self.folder = folder
         self.result = result
+        """The present `Result`. Each correction replaces it."""
         self.inputs = inputs
         self.history = History()
+        """The corrections that are `done`, and those that are `undone` and can be redone."""
         self.autosave = True
         """False leaves the result to `save`, so that a correction only waits for the log."""
         self.on_logged: Callable[[], None] = lambda: None
@@ -56,34 +58,60 @@ class Correctable:
         return opened
 
     def rename(self, old: str, new: str | None) -> Outcome:
-        """Give a person a name, or with None take it away."""
+        """Give a person a name, or take it away.
+
+        Args:
+            old: What they are called now, such as "Speaker 2".
+            new: Their name, or None for a number.
+        """
         return self._correct(lambda propose: propose.rename(old, new))
 
     def merge(self, name: str, into: str | None) -> Outcome:
         """Make two people one, who is called `into` unless only `name` is a real name.
 
-        With None, the person's turns and faces become nobody's.
+        Args:
+            name: One of the two.
+            into: The other. With None, the first person's turns and faces become nobody's.
         """
         return self._correct(lambda propose: propose.merge(name, into))
 
     def split(self, turns: Sequence[Speech], name: str | None = None) -> Outcome:
-        """Make a new person of some turns; those like them follow."""
+        """Make a new person of some turns. Other turns that are like them follow.
+
+        Args:
+            turns: Each is a `Turn`, a second inside one, or a `(start, end)` pair.
+            name: The new person's name. By default they get a number.
+        """
         return self._correct(lambda propose: propose.split(turns, name))
 
     def reassign(self, turn: Speech | list[Speech], name: str | None) -> Outcome:
-        """Give a turn to a person, to a new name, or with None to nobody.
+        """Give a turn to another person.
 
-        `turn` is a `Turn`, a second inside one, a `(start, end)` pair, or a list of these.
+        Args:
+            turn: A `Turn`, a second inside one, a `(start, end)` pair, or a list of these.
+            name: Someone here, a new name, or None for nobody.
         """
         turns = turn if isinstance(turn, list) else [turn]
         return self._correct(lambda propose: propose.reassign(turns, name))
 
     def reassign_face(self, time: float, point: Span, name: str | None) -> Outcome:
-        """Give the track of the face at `(x, y)`, in fractions of the picture, to a person."""
+        """Give a face's whole track to another person.
+
+        Args:
+            time: A second at which the face is seen.
+            point: `(x, y)` on the face, in fractions of the picture.
+            name: Someone here, a new name, or None for nobody.
+        """
         return self._correct(lambda propose: propose.reassign_face(Spot(time, *point), name))
 
     def move(self, turn: Speech, start: float, end: float) -> Outcome:
-        """Set a turn's edges. It takes what it grows into from its neighbours."""
+        """Set a turn's start and end. Its neighbours give up any time that it grows into.
+
+        Args:
+            turn: A `Turn`, or a second inside one.
+            start: The new start, in seconds.
+            end: The new end.
+        """
         return self._correct(lambda propose: propose.move(turn, start, end))
 
     def reassign_words(self, words: Word | Sequence[Word], name: str | None) -> Outcome:
@@ -134,6 +162,7 @@ class Correctable:
             return self._enter("undo", step, self.history.after_undoing(step))
 
     def redo(self) -> Outcome:
+        """Make again the correction that was last undone."""
         with self.locked():
             if not self.history.undone:
                 raise InputError("There is no correction to redo.")
@@ -183,7 +212,7 @@ class Correctable:
                 self._save()
 
     def save(self) -> None:
-        """The log already holds every correction, so a failure here is only a notice."""
+        """Save the result, if `autosave` is off. A failure is only a notice: the log has it all."""
         try:
             if self._unsaved:
                 with self.locked():

@@ -39,7 +39,13 @@ class _Clip:
 
 
 def cut_reel(moments: Sequence[Moment], file: str | Path, progress: Progress = silent) -> Path:
-    """Write the moments one after another, at the size and rate of the first one's video."""
+    """Write the moments one after another, at the size and rate of the first one's video.
+
+    Args:
+        moments: What `find` returned, or some of it.
+        file: The video to write.
+        progress: Called with a step's name, the work done and the whole.
+    """
     if not moments:
         raise InputError("There are no moments to cut into a reel. Widen the search.")
     path = Path(file)

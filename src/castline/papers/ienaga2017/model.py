@@ -31,6 +31,8 @@ VOTE_DOUBT = 0.5
 
 @dataclass(frozen=True, eq=False)
 class GroupModel:
+    """A classifier for one group in its seats. `train` and `load_model` give one."""
+
     method: str
     people: tuple[str, ...]
     flip: tuple[str, ...]
@@ -50,10 +52,12 @@ class GroupModel:
         return vote(self.classifier, self.scaling(joined_vector(ordered)))[:, np.argsort(places)]
 
     def identify(self, group: Group, look_ahead: bool = True) -> tuple[Turn, ...]:
+        """The turns in another recording of the group, as `identify` gives them."""
         chances = (1 - VOTE_DOUBT) * self.votes(group) + VOTE_DOUBT / len(self.people)
         return turns_of(group, chances, look_ahead)
 
     def save(self, path: str | Path) -> None:
+        """Write the model as a `.npz` file, which `load_model` reads."""
         about = {"format": FORMAT, "method": self.method, "people": self.people, "flip": self.flip}
         with output(Path(path)) as scratch, scratch.open("wb") as file:
             arrays: dict[str, Any] = about | vars(self.scaling) | vars(self.classifier)
@@ -61,6 +65,7 @@ class GroupModel:
 
 
 def load_model(path: str | Path) -> GroupModel:
+    """Read the file at `path`, which `GroupModel.save` or `castline group train` wrote."""
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     try:
@@ -82,7 +87,14 @@ def load_model(path: str | Path) -> GroupModel:
 def train(
     group: Group, method: str = "rbf", flip: Sequence[str] = (), unwrap: bool = True
 ) -> GroupModel:
-    """Fit to the frames with one speaker. `unwrap` puts 359 degrees next to 1."""
+    """Train the 2017 paper's method on the frames with one speaker. It needs the `train` extra.
+
+    Args:
+        group: A group with labels of who speaks.
+        method: "nearest", "forest", "linear", "rbf", "linear-detectors" or "rbf-detectors".
+        flip: The people whose roll and yaw are reversed, as their sensor faces the other way.
+        unwrap: Measure each angle from its mean, so that 359 degrees is next to 1.
+    """
     from castline.papers.ienaga2017 import fitting
 
     if method not in METHODS:
