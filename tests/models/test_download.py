@@ -124,6 +124,14 @@ def test_the_light_model_stands_in_until_the_hub_serves_the_preferred(hub, caplo
     assert caplog.text.count("`castline analyze`") == 1
 
 
+def test_a_batch_keeps_the_models_that_it_began_with(hub):
+    with choose.keeping_to([chosen(model_set="light").sha256]):
+        assert chosen().model == catalog.LIGHT_FACE
+    assert not hub.requests
+    with choose.keeping_to([MODEL.sha256]):
+        assert chosen().model == MODEL
+
+
 def test_a_hub_that_hangs_is_left_alone_for_an_hour(hub, monkeypatch, caplog):
     other = replace(MODEL, name="Other", sha256="0" * 64)
     monkeypatch.setitem(catalog.ROLES, "second", (other, catalog.LIGHT_FACE))

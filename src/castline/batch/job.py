@@ -15,7 +15,7 @@ from castline.batch.watchdog import STALL_SECONDS, watchdog
 from castline.cast.folder import cast_files
 from castline.errors import CastlineError, DamagedError, InputError, ModelError, explain
 from castline.media.container import fingerprint
-from castline.models.choose import Choices, choose_models
+from castline.models.choose import Choices, choose_models, keeping_to
 from castline.perceive import run
 from castline.progress import Progress
 from castline.settings import Settings
@@ -121,7 +121,7 @@ class Job:
     def run(self, cores: int) -> Report:
         """Whatever goes wrong with a video goes into its report, but a stall ends the process."""
         limit = self.recipe.stall_seconds + self.size / BYTES_PER_SECOND
-        with notices() as said, watchdog(limit) as progress:
+        with notices() as said, watchdog(limit) as progress, keeping_to(self.weights):
             try:
                 report = self._run(cores, progress)
             except (CastlineError, OSError) as error:

@@ -4,8 +4,9 @@ import errno
 import logging
 import os
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from castline.settings import Device, Settings
 log = logging.getLogger("castline")
 
 SLOW_SECONDS, PAUSE_SECONDS = 2.5, 3600
+_kept_to: ContextVar[Collection[str]] = ContextVar("kept_to", default=())
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ def choose_models(
         orders = {"auto": [preferred, light], "preferred": [preferred], "light": [light, preferred]}
         candidates, causes = list(dict.fromkeys(orders[settings.model_set])), []
         optional = role in OPTIONAL and not roles
+        if (kept := _kept_to.get()) and not held_in(settings.models, candidates[0]):
+            # Shipped weights have no hash in the catalogue.
+            same = [model for model in candidates if model.sha256 in (*kept, "")]
+            if optional and not same:
+                continue
+            candidates = same[:1] or candidates
         for model in candidates:
             spare = any(is_here(settings.models, other) for other in candidates if other != model)
             try:
@@ -68,6 +76,16 @@ def choose_models(
     if notices:
         log.warning("%s Later runs ask again; `castline models` does so now.", " ".join(notices))
     return choices
+
+
+@contextmanager
+def keeping_to(hashes: Collection[str]) -> Iterator[None]:
+    """Choose the models that a batch began with, even if the hub serves better ones by now."""
+    token = _kept_to.set(hashes)
+    try:
+        yield
+    finally:
+        _kept_to.reset(token)
 
 
 def held_in(folder: str | Path | None, model: Model) -> Path | None:
