@@ -44,4 +44,5 @@ def follow(events) -> Head:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    follow(castline.live(sys.argv[1], cast=sys.argv[2:], realtime=True, fov=60))
+    with castline.live(sys.argv[1], cast=sys.argv[2:], realtime=True, fov=60) as run:
+        follow(run)

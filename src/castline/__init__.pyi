@@ -26,4 +26,6 @@ from .search.query import find as find
 from .search.reel import cut_reel as cut_reel
 from .settings import Settings as Settings
 from .stream.event import Event as Event
+from .stream.event import FaceInView as FaceInView
+from .stream.player import LiveRun as LiveRun
 from .stream.run import live as live

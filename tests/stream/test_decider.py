@@ -11,6 +11,7 @@ from made_up import Line
 
 from castline.columns import unit
 from castline.decide.links import segment_at
+from castline.errors import InputError
 from castline.evidence import Cast, Directions
 from castline.models.catalog import CAMPLUS, SFACE
 from castline.models.choose import Choice
@@ -59,8 +60,11 @@ def steps(evidence):
         yield now, sight, sound, False
 
 
-def play(lines, cast=None, sound=True, bearings=None, **settings):
-    """The decider, and how things stood near the end of each line."""
+def play(lines, cast=None, sound=True, bearings=None, during=None, **settings):
+    """The decider, and how things stood near the end of each line.
+
+    `during` is a line's number, and what to do with the decider once as that line ends.
+    """
     evidence = made_up.evidence(lines, sound)
     decider = Decider(CHOICES, cast or Cast(), Settings(**settings), 60)
     decider.memory.source = evidence.source
@@ -74,6 +78,8 @@ def play(lines, cast=None, sound=True, bearings=None, **settings):
             decider.memory.directions = Directions.join([decider.memory.directions, reading])
         if (state := decider.step(*step)) and time < ends[line]:
             states[line] = state
+        if during and time > ends[during[0]] - 0.3:
+            during = during[1](decider)
     return decider, states
 
 
@@ -128,12 +134,61 @@ def test_what_is_held_stops_growing():
     def held(rounds):
         lines = [Line(name, ("Ada", "Bo")) for name in ["Ada", "Bo"] * rounds]
         decider, _ = play([replace(line, pause=0.2) for line in lines])
-        decider._roster._numbers = None
+        decider.roster._numbering._numbers = None
         return len(pickle.dumps(decider))
 
-    assert held(12) < 1.15 * held(4)
+    assert held(8) < 1.1 * held(4)
 
 
 def test_the_last_segment_outlives_those_that_it_was_compared_with():
     _, states = play([Line("Ada", seconds=4.5, pause=14), Line("Ada")])
     assert names(states) == ["Speaker 1", "Speaker 1"]
+
+
+def test_strangers_side_by_side_keep_their_numbers_and_their_boxes():
+    three = ("Ada", "Bo", "Cy")
+    _, states = play([Line(name, three) for name in ["Ada", "Bo", "Ada", "Cy", "Bo", "Cy"]])
+    assert names(states) == [f"Speaker {n}" for n in (1, 2, 1, 3, 2, 3)]
+    assert len({(state.person, state.box) for state in states}) == 3
+    assert len({state.box for state in states}) == 3
+
+
+def test_the_faces_in_view_are_listed_with_the_speaker():
+    lines = [Line(name, ("Ada", "Bo", "Cy"), pause=0) for name in ("Ada", "Bo")]
+    decider, _ = play(lines, made_up.cast(faces=["Ada"]))
+    listed = [(face.person and face.person.name, face.speaking) for face in decider.faces()]
+    assert listed == [("Ada", False), ("Speaker 1", True), (None, False)]
+
+
+@pytest.mark.parametrize(
+    ("who", "name", "expected"),
+    [
+        (lambda _: "Speaker 1", "Bo", ["Ada", "Bo", "Speaker 2"]),
+        (lambda faces: faces[1], "Bo", ["Ada", "Bo", "Speaker 2"]),
+        (lambda faces: faces[2], "Cy", ["Ada", "Speaker 1", "Cy"]),
+        (lambda faces: faces[0].person, "Adeline", ["Adeline", "Speaker 1", "Speaker 2"]),
+    ],
+)
+def test_a_name_given_during_the_run_outlasts_the_memory(who, name, expected):
+    def give(decider):
+        decider.name(who(decider.faces()), name)
+
+    three = ("Ada", "Bo", "Cy")
+    lines = [Line(each, three) for each in ("Ada", "Bo")]
+    lines += [Line(each, (each,)) for each in three * 2]
+    _, states = play(lines, made_up.cast(faces=["Ada"]), during=(1, give))
+    assert names(states)[2:] == expected * 2
+
+
+def test_a_voice_can_be_given_to_a_member_who_has_only_a_photo():
+    lines = [Line("Ada", seconds=1), Line("Bo", ("Bo",)), Line("Ada"), Line("Ada", ("Ada",))]
+    give = (0, lambda decider: decider.name("Speaker 1", "Ada"))
+    _, states = play(lines, made_up.cast(faces=["Ada", "Bo"]), during=give)
+    assert names(states)[1:] == ["Bo", "Ada", "Ada"]
+
+
+def test_naming_nobody_is_refused():
+    decider, _ = play([Line("Ada", ("Ada",))])
+    for who, name, cause in [("Speaker 9", "Ada", "Nobody"), ("Speaker 1", "Speaker 2", "not a")]:
+        with pytest.raises(InputError, match=cause):
+            decider.name(who, name)

@@ -2,16 +2,14 @@
 
 import logging
 import socket
-import sys
 from threading import Event
 
-import av
 import pytest
 
 from castline.errors import InputError
 from castline.stream import feed
 from castline.stream.run import live
-from castline.stream.sources import device_address, find_source
+from castline.stream.sources import find_source
 
 OK = b"HTTP/1.0 200 OK\r\n\r\n"
 
@@ -92,18 +90,3 @@ def test_only_the_given_address_is_opened(serve, reply):
         other.setblocking(False)
         with pytest.raises(BlockingIOError):
             other.accept()
-
-
-def test_devices_are_named_as_each_system_wants():
-    assert device_address("picture", "2", "linux") == ("v4l2", "/dev/video2")
-    assert device_address("sound", "", "darwin") == ("avfoundation", "none:default")
-    assert device_address("picture", "USB Cam", "win32") == ("dshow", "video=USB Cam")
-    for sense in ("picture", "sound"):
-        assert av.ContainerFormat(device_address(sense, "0", sys.platform)[0], "r").is_input
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="names a device by its path")
-def test_a_missing_camera_is_one_line(tmp_path):
-    found = find_source(f"camera:{tmp_path}/video0", "none", None, None)
-    with pytest.raises(InputError, match="cannot be opened: No such file"):
-        list(feed.arrivals(found, None, False))

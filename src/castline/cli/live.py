@@ -1,6 +1,6 @@
 """`castline live`"""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +34,12 @@ def live(
     rttm: Annotated[
         Path | None, typer.Option(metavar="TURNS.rttm", help="Record the turns as they were given.")
     ] = None,
+    serve: Annotated[
+        int | None,
+        typer.Option(
+            metavar="PORT", min=0, max=65535, help="Also send the events to a local WebSocket."
+        ),
+    ] = None,
     realtime: Annotated[
         bool, typer.Option("--realtime", help="Play a file at its own speed.")
     ] = False,
@@ -52,6 +58,8 @@ def live(
     model_set: ModelSetOption = "auto",
 ) -> None:
     """Say who is speaking now, as a line of JSON for each change."""
+    import asyncio
+
     from castline.stream import run
 
     with progress_bars() as progress:
@@ -59,7 +67,8 @@ def live(
             source,
             cast,
             rttm=rttm,
-            realtime=realtime,
+            # A file would be over before any client had connected.
+            realtime=realtime or (serve is not None and Path(source).is_file()),
             fov=fov,
             sound_device=sound_device,
             microphones=microphones,
@@ -71,7 +80,19 @@ def live(
             models=models,
             model_set=model_set,
         )
+
+    async def print_and_send(port: int) -> None:
+        from castline.stream.serve import serving
+
+        async with serving(port) as send:
+            async for event in events:
+                send(event)
+                print(event.json(), flush=True)
+
     # Ctrl-C is the usual end of a live run.
-    with suppress(KeyboardInterrupt), closing(events):
-        for event in events:
-            print(event.json(), flush=True)
+    with suppress(KeyboardInterrupt), events:
+        if serve is not None:
+            asyncio.run(print_and_send(serve))
+        else:
+            for event in events:
+                print(event.json(), flush=True)

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from castline.review.peers import user_at
+from castline.peers import user_at
 
 HOSTS = ["127.0.0.1", "localhost"]
 HEADERS = {

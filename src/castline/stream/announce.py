@@ -17,7 +17,7 @@ REACH_SECONDS = MAX_REACH_SECONDS - 0.001
 def camera_bearing(box: Box, fov: float) -> float:
     """For a lens without distortion, whose picture is `fov` degrees wide."""
     leftward = 1 - box[0] - box[2]
-    return math.degrees(math.atan(leftward * math.tan(math.radians(fov / 2))))
+    return round(math.degrees(math.atan(leftward * math.tan(math.radians(fov / 2)))), 1)
 
 
 class Announcer:

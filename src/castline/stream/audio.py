@@ -16,6 +16,9 @@ from castline.perceive.voices import CHANGE_CHANCE, SPEECH_CHANCE, SegmentCutter
 from castline.scoring.profiles import Profiles
 
 STEP_TICKS = 4
+# Halfway between steps, speech that goes on gets an embedding of only this many ticks. It shows a
+# new voice sooner, and costs less than a step.
+HALF_STEP_TICKS, SHORT_TICKS = STEP_TICKS // 2, 5
 # The window's length sets the cost of a step. Ticks are a draft until they are this old.
 WINDOW_TICKS, DRAFT_TICKS = 100, 32
 # A pause this long may hide a change of speaker; a shorter stretch than this has no embedding.
@@ -38,6 +41,8 @@ class Stretch:
     """Seconds of voice behind the embedding."""
     same: float
     """The segmentation's chance that its speaker also spoke just before; NaN if nobody did."""
+    is_half_step: bool = False
+    """Whether it is a short one, which the segmentation has not heard."""
 
     @property
     def profile(self) -> Profiles:
@@ -65,6 +70,12 @@ class AudioStream:
         self._lip_listener = LipListener(choices["lip sound"].path, choices["lip sound"].device)
         self._waiting: list[Array] = []
         self._samples = self._heard_to = 0
+        self._tail = np.zeros((SHORT_TICKS + 1) * SAMPLES_PER_TICK, np.float32)
+        self._goes_on = False
+
+    @property
+    def is_due(self) -> bool:
+        return self.waiting_ticks >= (HALF_STEP_TICKS if self._goes_on else STEP_TICKS)
 
     @property
     def waiting_ticks(self) -> int:
@@ -73,11 +84,12 @@ class AudioStream:
     def push(self, samples: Array) -> None:
         self._waiting.append(samples)
         self._samples += len(samples)
+        self._tail = np.concatenate([self._tail, samples])[-len(self._tail) :]
 
     def listen(self) -> Sound | None:
-        """None until a step's worth of sound has come."""
+        """None until half a step's worth of sound has come."""
         if self.waiting_ticks < STEP_TICKS:
-            return None
+            return self._half_step() if self.is_due else None
         self._heard_to += self.waiting_ticks
         settled, draft = self._listener.catch_up(np.concatenate(self._waiting))
         self._waiting = []
@@ -86,7 +98,18 @@ class AudioStream:
         lips = self._lip_listener(heard.samples.ravel())
         lips = lips[SOUND_CONTEXT_TICKS if heard.tick[0] else 0 :]
         activity = Activity(heard.speech, heard.change, heard.samples.std(axis=1))
-        return Sound(self._heard_to, activity, lips, segments, self._stretch(draft))
+        stretch = self._stretch(draft)
+        self._goes_on = stretch is not None and stretch.end == self._heard_to
+        return Sound(self._heard_to, activity, lips, segments, stretch)
+
+    def _half_step(self) -> Sound:
+        count, end, self._goes_on = self.waiting_ticks, self._heard_to + self.waiting_ticks, False
+        whole = self._tail[: len(self._tail) - self._samples % SAMPLES_PER_TICK]
+        ticks = whole[-SHORT_TICKS * SAMPLES_PER_TICK :].reshape(SHORT_TICKS, -1)
+        embedding, seconds = self._embedder(ticks.ravel()), SHORT_TICKS / TICKS_PER_SECOND
+        stretch = Stretch(end - SHORT_TICKS, end, embedding, seconds, 1.0, is_half_step=True)
+        activity = Activity(np.ones(count), np.zeros(count), ticks[-count:].std(axis=1))
+        return Sound(end, activity, np.empty((0, 1)), [], stretch)
 
     def _stretch(self, draft: Heard) -> Stretch | None:
         spans = runs(draft.speech > SPEECH_CHANCE)

@@ -4,104 +4,135 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from castline.decide.links import segment_at
+from castline.columns import Array
 from castline.evidence import TICKS_PER_SECOND
 from castline.result import Person
-from castline.stream.guess import Guess
-from castline.stream.memory import Memory
-from castline.stream.roster import FACE, VOICE, Known, Roster
+from castline.stream.audio import HALF_STEP_TICKS, MAX_TICKS, Stretch
+from castline.stream.numbering import Known
+from castline.stream.roster import Roster
 
-# The chance that begins a turn, and that lets it go on; from drama-dev and composed panels.
-BEGIN_CHANCE, GO_ON_CHANCE = 0.67, 0.42
+# These come from drama-dev and composed panels.
+# The chance that begins a turn, and that lets it go on.
+CHANCES = (0.62, 0.35)
+# The same for a name, with a light embedding model, which takes one person for another more often.
+LIGHT_CHANCES = (0.85, 0.6)
+# A member whom the decision has not found yet needs this chance.
+UNFOUND_CHANCE = 0.9
 # Doubt is waited out for this long, as an event may still reach back to the turn's start.
 PATIENCE_TICKS = 9
+# A change of speaker that the segmentation missed is about this old when it shows.
+CHANGE_TICKS = 10
+# A number that has been given is used again at this share of a new one's chance.
+REUSE_SHARE = 0.3
+# The chance at which a face gets the speaker's box, and at which it keeps it.
+BOX_CHANCE, KEEP_BOX_CHANCE = 0.5, 0.15
 # By now a stretch has become a segment, if it ever will.
 SETTLED_TICKS = 6 * TICKS_PER_SECOND
-# The log-odds that a stranger who has just been speaking is the stranger who speaks now.
+# After a pause, the log-odds that the newcomer who was speaking is the one who speaks now.
 SAME_NEWCOMER = 2.0
 
 
 @dataclass(frozen=True)
 class Choice:
+    known: Known
     person: Person
     confidence: float
     track: int | None
-
-
-@dataclass(eq=False)
-class _Newcomer(Known):
-    """A stranger with a number, whose speech has yet to reach the roster."""
-
-    track: int | None = None
+    start: int
+    """The tick at which the turn most likely began, if it is a new one."""
 
 
 class Chooser:
-    def __init__(self, memory: Memory, roster: Roster) -> None:
-        self._memory, self._roster = memory, roster
-        self._newcomers: list[_Newcomer] = []
-        self._speaker: Known | None = None
+    def __init__(self, roster: Roster, is_light: bool) -> None:
+        self._roster, self._is_light = roster, is_light
+        self._newcomers: list[Known] = []
         self._sure_to = self._end = 0
+        self.last: Choice | None = None
 
-    def choose(self, guess: Guess) -> Choice | None:
-        """None while there is doubt that may soon clear."""
-        chances, stretch = guess.chances, guess.stretch
+    def choose(
+        self, stretch: Stretch, people: list[Known], chances: Array, faces: dict[int, Array]
+    ) -> Choice | None:
+        """None while there is doubt that may soon clear.
+
+        The last of the `chances` is someone new. `faces` has, for each track, the chance that it
+        is each person's face if they speak.
+        """
         if stretch.start > self._end:
             self._sure_to = stretch.start
-        self._end = stretch.end
-        best, last = max(chances, key=chances.__getitem__), self._speaker
-        if best is not None and chances[best] >= BEGIN_CHANCE:
-            self._sure_to = stretch.end
-        elif last is not None and chances.get(last, 0) >= GO_ON_CHANCE:
-            best, self._sure_to = last, stretch.end
+        is_fresh = not stretch.is_half_step and stretch.end - stretch.start < MAX_TICKS
+        start = min(self._sure_to, stretch.start if is_fresh else stretch.end - CHANGE_TICKS)
+        self._end, speaker = stretch.end, self.last.known if self.last else None
+        last = people.index(speaker) if speaker in people else None
+        if (column := self._sure(people, chances, last)) is not None:
+            self._sure_to, known = stretch.end, people[column]
         elif stretch.end - self._sure_to < PATIENCE_TICKS:
             return None
-        else:
-            unnamed = [known for known in chances if known is None or not known.named]
-            best = max(unnamed, key=chances.__getitem__)
-        self._speaker = best or self._newcomer(guess)
-        if self._speaker.person is None:
-            goes_on = isinstance(last, _Newcomer) and not stretch.same < 0.5
-            self._speaker.person = self._release(last) if goes_on else self._roster.next_number()
-        return Choice(self._speaker.person, chances[best], guess.faces.get(best))
+        elif (column := self._likeliest(people, chances, speaker, faces)) == len(people):
+            known = self._newcomer(stretch, people, speaker)
+        elif (known := people[column]).named:
+            known.last_tick = stretch.end
+            known.alias = known.alias or Known()
+            known = known.alias
+        own = {track: float(each[column]) for track, each in faces.items()}
+        track = _boxed(own, self.last.track if self.last and known is speaker else None)
+        person = self._roster.announce(known, stretch.end - HALF_STEP_TICKS, track)
+        self.last = Choice(known, person, float(chances[column]), track, max(start, 0))
+        return self.last
 
-    def settle(self, now: int) -> None:
-        """Hand each newcomer's number to the stranger who turns out to have their speech."""
-        for newcomer in list(self._newcomers):
-            owner = self._owner(newcomer)
-            if owner and owner.person is None:
-                owner.person = self._release(newcomer)
-                self._speaker = owner if self._speaker is newcomer else self._speaker
-            elif now - newcomer.last_tick > SETTLED_TICKS and newcomer is not self._speaker:
-                # It was someone known after all. The number is never given again.
-                self._release(newcomer)
+    def bars(self, known: Known) -> tuple[float, float]:
+        """The chance at which someone is announced, and at which they stay so."""
+        begin, go_on = LIGHT_CHANCES if known.named and self._is_light else CHANCES
+        return max(begin, UNFOUND_CHANCE * (known.named and not known.is_found)), go_on
 
-    def _release(self, newcomer: Known | None) -> Person:
-        assert isinstance(newcomer, _Newcomer) and newcomer.person
-        self._newcomers.remove(newcomer)
-        return newcomer.person
+    def _sure(self, people: list[Known], chances: Array, last: int | None) -> int | None:
+        best = int(chances.argmax())
+        if best < len(people) and chances[best] >= self.bars(people[best])[0]:
+            return best
+        return last if last is not None and chances[last] >= self.bars(people[last])[1] else None
 
-    def _owner(self, newcomer: _Newcomer) -> Known | None:
-        if not newcomer.profiles.voice_weight[0]:
-            return None if newcomer.track is None else self._roster.owner(FACE, newcomer.track)
-        segments = self._memory.segments
-        segment = int(segment_at(segments, np.array([newcomer.last_tick]))[0])
-        return self._roster.owner(VOICE, int(segments.start[segment])) if segment >= 0 else None
+    def _likeliest(
+        self, people: list[Known], chances: Array, speaker: Known | None, faces: dict[int, Array]
+    ) -> int:
+        """Whose number to give, with a leaning to the last and to those that are in use.
 
-    def _newcomer(self, guess: Guess) -> _Newcomer:
-        stretch, track = guess.stretch, guess.faces.get(None)
-        odds = self._roster.scores(stretch.profile, self._newcomers)[0]
-        for n, known in enumerate(self._newcomers):
-            if stretch.weight:
-                odds[n] += SAME_NEWCOMER * (known is self._speaker)
-            elif known.track != track:
-                odds[n] = -1
-        if odds.max(initial=-1) >= 0:
-            newcomer = self._newcomers[int(odds.argmax())]
-        else:
-            newcomer = _Newcomer(self._roster.next_number(), track=track)
-            self._newcomers.append(newcomer)
-        is_stale = stretch.end - newcomer.last_tick > SETTLED_TICKS
-        if stretch.weight > newcomer.profiles.voice_weight[0] or is_stale:
+        A face in view is no likelier to be someone else for having no number yet.
+        """
+        named = np.array([*(known.named for known in people), False])
+        best, strangers = int(chances.argmax()), chances * ~named
+        for n, known in enumerate(people):
+            has_last_number = speaker and speaker is (known.alias if known.named else known)
+            if has_last_number and chances[n] >= REUSE_SHARE * chances[best]:
+                return n
+        if named[best] and chances[best] > strangers.sum():
+            return best
+        is_given = [*(bool(known.person) for known in people), bool(self._newcomers)]
+        is_seen = sum(faces.values(), np.zeros(len(chances))) >= BOX_CHANCE
+        return int((strangers * np.where(is_seen | is_given, 1, REUSE_SHARE)).argmax())
+
+    def _newcomer(self, stretch: Stretch, people: list[Known], speaker: Known | None) -> Known:
+        """A voice out of view, which the decision has yet to hear."""
+        self._newcomers = [
+            known
+            for known in self._newcomers
+            if known not in people
+            and stretch.end - known.last_tick < SETTLED_TICKS
+            and known.person
+            and self._roster.find(known.person.name)
+        ]
+        odds = self._roster.scores(stretch.profile, [k.profiles for k in self._newcomers])[0]
+        # Only after a pause or a change of speaker can one newcomer be told from another.
+        goes_on = np.inf if stretch.same > 0.5 else SAME_NEWCOMER
+        odds += [goes_on if known is speaker else 0 for known in self._newcomers]
+        if odds.max(initial=-1) < 0:
+            self._newcomers.append(Known())
+        newcomer = self._newcomers[int(odds.argmax()) if odds.max(initial=-1) >= 0 else -1]
+        if stretch.weight > newcomer.profiles.voice_weight[0]:
             newcomer.profiles = stretch.profile
-            newcomer.last_tick = (stretch.start + stretch.end) // 2
         return newcomer
+
+
+def _boxed(chances: dict[int, float], last: int | None) -> int | None:
+    if last is not None and chances.get(last, 0) >= KEEP_BOX_CHANCE:
+        return last
+    best = max(chances, key=chances.__getitem__, default=None)
+    return best if best is not None and chances[best] >= BOX_CHANCE else None

@@ -1,6 +1,7 @@
 """What a live run reports."""
 
 import json
+from collections.abc import Generator
 from dataclasses import dataclass
 
 from castline.result import Person
@@ -27,3 +28,22 @@ class Event:
 
     def json(self) -> str:
         return json.dumps(vars(self) | {"person": self.person and self.person.name})
+
+
+@dataclass(frozen=True)
+class FaceInView:
+    """A face that the camera sees now."""
+
+    track: int
+    """A number that the face keeps for as long as it is followed."""
+    person: Person | None
+    """None for someone who has not been recognised and has not spoken."""
+    box: Box
+    """x1, y1, x2, y2 as fractions of the picture."""
+    bearing: float
+    """Degrees counter-clockwise, seen from above, from the camera's axis."""
+    speaking: bool
+
+
+Batches = Generator[list[Event], None, None]
+"""The events that each packet of a source gave. Most lists are empty."""

@@ -2,6 +2,7 @@
 
 import heapq
 import logging
+import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Arrival:
 def arrivals(
     source: LiveSource, sound_track: int | None, paced: bool
 ) -> Generator[Arrival | None, None, None]:
-    """None marks the start of a stall. `paced` gives no packet before it is due."""
+    """None comes now and then during a stall. `paced` gives no packet before it is due."""
     if source.kind != "file":
         with closing(_received(source, sound_track)) as received:
             yield from _when_due(received) if paced else received
@@ -67,18 +68,26 @@ def _packets(
     if not streams:
         raise InputError(f"{source.name} has neither picture nor sound. Check that it plays.")
     # A camera and a microphone each have their own clock, and a row of JPEGs has none.
-    zero = None if source.kind == "device" else origin(container)
+    zero = -math.inf if source.kind == "device" else origin(container)
     has_no_clock = source.kind == "address" and container.format.name in CLOCKLESS
-    time = 0.0
+    time = heard = 0.0
     for packet in _demuxed(container, streams):
         if (stamp := packet.pts if packet.dts is None else packet.dts) is not None:
             seconds = float(stamp * packet.time_base)
-            if zero is None or has_no_clock:
+            if has_no_clock:
                 zero = seconds - (monotonic() - began)
+            elif source.kind == "device":
+                lasts = float((packet.duration or 0) * packet.time_base) if sound else 0.0
+                if lasts and len(source.inlets) == 1:
+                    # A microphone alone need keep in step with nothing, so it counts samples.
+                    zero, heard = seconds - heard, heard + lasts
+                else:
+                    # The packet that came with the least delay tells best how the clocks stand.
+                    zero = max(zero, seconds + lasts - (monotonic() - began))
             if source.kind != "file" and not -MAX_JUMP_BACK < seconds - zero - time < MAX_JUMP_ON:
                 zero = seconds - time
             time = seconds - zero
-        yield Arrival(packet, time, zero or 0.0)
+        yield Arrival(packet, time, zero)
 
 
 def _demuxed(container: InputContainer, streams: list[Any]) -> Iterator[Any]:
@@ -134,7 +143,7 @@ def _received(source: LiveSource, sound_track: int | None) -> Generator[Arrival 
             except Empty:
                 if not waited and time is not None:
                     log.warning("%s has stalled at %.1f s. Waiting for it.", source.name, time)
-                    yield None
+                yield None
                 if (waited := waited + STALL_SECONDS) > GIVE_UP_SECONDS:
                     raise InputError(
                         f"{source.name} has sent nothing for {GIVE_UP_SECONDS:g} s. Check it."

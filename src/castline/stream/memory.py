@@ -49,8 +49,12 @@ class Memory:
         self.directions = Directions.none()
         self.offset_ticks = 0.0
         self._cuts: list[int] = []
-        self._activity, self._lips = no_activity(), np.empty((0, 0), np.float32)
+        self.activity, self._lips = no_activity(), np.empty((0, 0), np.float32)
         self._first = 0
+
+    def speech_at(self, ticks: Array) -> Array:
+        """The chance that anyone speaks; 0 where there is no sound yet."""
+        return np.append(self.activity.speech, 0).take(ticks - self._first, mode="clip")
 
     def see(self, sight: VideoUpdate) -> None:
         self._cuts += sight.cuts
@@ -73,16 +77,17 @@ class Memory:
             whole[len(whole) - shared :] = new[len(new) - shared :]
             return whole
 
-        columns = zip(vars(self._activity).values(), vars(sound.activity).values(), strict=True)
-        self._activity = Activity(*(laid(old, new) for old, new in columns))
-        self._lips = laid(self._lips, sound.lips)
+        columns = zip(vars(self.activity).values(), vars(sound.activity).values(), strict=True)
+        self.activity = Activity(*(laid(old, new) for old, new in columns))
+        if len(sound.lips):
+            self._lips = laid(self._lips, sound.lips)
         if sound.segments:
             self.segments = Segments.join([self.segments, *sound.segments])
 
     def forget(self, now: int) -> None:
         first = max(now - MEMORY_TICKS, self._first)
         gone = slice(first - self._first, None)
-        self._activity, self._lips, self._first = self._activity[gone], self._lips[gone], first
+        self.activity, self._lips, self._first = self.activity[gone], self._lips[gone], first
         self._cuts = [tick for tick in self._cuts if tick > first]
         self.segments = self.segments[self.segments.start >= first]
         self.directions = self.directions[self.directions.time * TICKS_PER_SECOND >= first]
@@ -106,7 +111,7 @@ class Memory:
             cuts = np.array(self._cuts, np.int32) - first
             times = np.unique(observations.tick) / TICKS_PER_SECOND
             seen = [VideoEvidence(times, cuts, observations, tracks, lips, scatter)]
-        audio = [AudioEvidence(self._activity, segments, self._lips)]
+        audio = [AudioEvidence(self.activity, segments, self._lips)]
         evidence = join_spans(self.source, self._choices, seen, audio, [])
         self.offset_ticks = evidence.sound_offset * TICKS_PER_SECOND
         directions = replace(self.directions, time=self.directions.time - first / TICKS_PER_SECOND)
@@ -120,7 +125,7 @@ class Memory:
         if len(self._lips):
             # Sound that has yet to come fits no lips.
             ratios = shift_ratios(faces, lips, np.pad(self._lips, ((0, 1), (0, 0))))
-            votes = shift_votes(faces, ratios, self._activity.speech)
+            votes = shift_votes(faces, ratios, self.activity.speech)
             faces = replace(faces, sync=sync_odds(faces, ratios, votes, self.offset_ticks))
         return replace(faces, tick=faces.tick + self._first)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from threading import Lock
 
 import av
 import numpy as np
@@ -18,11 +19,12 @@ from castline.models.choose import Choices
 from castline.models.segmentation import SAMPLES_PER_TICK
 from castline.perceive.directions import Locator
 from castline.perceive.ticks import tick_of
+from castline.result import Person
 from castline.settings import Settings
 from castline.stream.announce import Announcer
 from castline.stream.audio import STEP_TICKS, AudioStream
 from castline.stream.decider import Decider
-from castline.stream.event import Event
+from castline.stream.event import Event, FaceInView
 from castline.stream.pace import Pace
 from castline.stream.video import VideoStream
 
@@ -32,7 +34,7 @@ MAX_GAP_SECONDS = 3600
 
 
 class Session:
-    """Push frames and samples from one thread, in about the order of their times."""
+    """A live run on frames and samples that you push from one thread, about in order of time."""
 
     def __init__(
         self,
@@ -56,6 +58,23 @@ class Session:
         self._origin = origin
         self._clock = self._heard_to = self._stepped_at = self._next_sample = 0.0
         self._has_sound = False
+        self._deciding = Lock()
+
+    @property
+    def faces(self) -> list[FaceInView]:
+        """The faces in view as of the latest step, from left to right. Any thread may ask."""
+        with self._deciding:
+            return self._decider.faces()
+
+    def name(self, who: Person | FaceInView | str, name: str) -> None:
+        """Call someone by a name from now on. Any thread may do so.
+
+        Args:
+            who: An event's person, their label such as "Speaker 2", or one of `faces`.
+            name: Their name. If someone has it already, the two become one person.
+        """
+        with self._deciding:
+            self._decider.name(who, name)
 
     @property
     def dropped_seconds(self) -> float:
@@ -131,7 +150,7 @@ class Session:
                 self._audio_stream.push(samples := block[first : first + SAMPLES_PER_TICK])
                 self._heard_to += len(samples) / SAMPLE_RATE
                 is_recent = self._heard_to > time
-                if is_recent and self._audio_stream.waiting_ticks >= STEP_TICKS:
+                if is_recent and self._audio_stream.is_due:
                     events += self._step()
         return events
 
@@ -164,7 +183,8 @@ class Session:
         with self.pace.timing(), one_thread():
             sight, sound = self._video_stream.look(), self._audio_stream.listen()
             mute = self._is_mute and sound is None
-            state = self._decider.step(tick_of(self._clock), sight, sound, mute)
+            with self._deciding:
+                state = self._decider.step(tick_of(self._clock), sight, sound, mute)
         if state is None:
             return []
         after_pause = state.person is not None and tick_of(state.start) > spoken_to

@@ -2,7 +2,6 @@
 
 import base64
 import http.client
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -17,8 +16,8 @@ from av.container import InputContainer
 
 from castline.errors import InputError
 from castline.media.container import open_media, probe
+from castline.stream.devices import Sense, open_device
 
-Sense = Literal["picture", "sound"]
 BOTH: tuple[Sense, ...] = ("picture", "sound")
 GIVE_UP_SECONDS = 30.0
 # FFmpeg would otherwise read five seconds before the first frame is seen.
@@ -34,7 +33,6 @@ PROTOCOLS = {
 }
 # Formats that hold their own media. A playlist would name further addresses.
 FORMATS = "mpegts,flv,live_flv,matroska,mov,nut,ogg,mpjpeg,mjpeg,h264,hevc,wav,mp3,aac,flac,rtsp"
-CAMERA = {"video_size": "1280x720", "framerate": "30"}
 
 
 @dataclass(frozen=True)
@@ -62,10 +60,9 @@ def find_source(
     if isinstance(source, str) and word in ("camera", "microphone"):
         inlets = []
         if word == "camera":
-            inlets.append(Inlet(partial(_open_device, "picture", device, CAMERA), ("picture",)))
+            inlets.append(Inlet(partial(open_device, "picture", device), ("picture",)))
         if (sound := (sound_device if word == "camera" else device or sound_device)) != "none":
-            options = {"channels": str(channels)} if channels else {}
-            inlets.append(Inlet(partial(_open_device, "sound", sound or "", options), ("sound",)))
+            inlets.append(Inlet(partial(open_device, "sound", sound or "", channels), ("sound",)))
         if not inlets:
             raise InputError("With no camera and no microphone there is no source. Name one.")
         return LiveSource(word, "device", tuple(inlets))
@@ -78,36 +75,6 @@ def find_source(
     # Each sense is read by itself, so that they stay abreast however the file is interleaved.
     senses = [s for s, has in zip(BOTH, (found.has_picture, found.has_sound), strict=True) if has]
     return LiveSource(text, "file", tuple(Inlet(partial(open_media, source), (s,)) for s in senses))
-
-
-def device_address(sense: Sense, name: str, platform: str = sys.platform) -> tuple[str, str]:
-    """FFmpeg's format and file name for a device; the system's first if `name` is empty."""
-    if platform == "darwin":
-        name = name or "default"
-        return "avfoundation", f"{name}:none" if sense == "picture" else f"none:{name}"
-    if platform == "win32":
-        kind = "video" if sense == "picture" else "audio"
-        if not name:
-            devices = av.enumerate_input_devices("dshow")
-            name = next((device.name for device in devices if kind in device.media_types), "")
-        return "dshow", f"{kind}={name}"
-    if sense == "sound":
-        return "alsa", name or "default"
-    return "v4l2", name if name.startswith("/") else f"/dev/video{name or 0}"
-
-
-def _open_device(sense: Sense, name: str, options: dict[str, str]) -> InputContainer:
-    try:
-        form, file = device_address(sense, name)
-        return av.open(file, "r", format=form, options=dict(options))
-    except (av.FFmpegError, OSError) as error:
-        device, cure = (
-            ("camera", "camera:NAME") if sense == "picture" else ("microphone", "--sound-device")
-        )
-        raise InputError(
-            f"The {device} {name or 'of this machine'} cannot be opened: {_cause(error)}. "
-            f"Check that it is there and free, or choose another with {cure}."
-        ) from error
 
 
 def _address(text: str) -> tuple[SplitResult, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 Address = tuple[str, int]
 
+LOOPBACK = "127.0.0.1"
 # Linux lists every socket here, as proc_net(5) describes. No other system tells so plainly.
 SOCKETS = Path("/proc/net/tcp")
 # A socket that is closing is listed as root's, whoever had it.
