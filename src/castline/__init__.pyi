@@ -7,9 +7,13 @@ from .api import analyze as analyze
 from .batch.naming import carry_names as carry_names
 from .batch.run import analyze_archive as analyze_archive
 from .cast.forget import forget_person as forget_person
+from .edit.options import RenderOptions as RenderOptions
+from .edit.styles import Style as Style
 from .errors import CastlineError as CastlineError
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
+from .group.multicam import Multicam as Multicam
+from .group.multicam import multicam as multicam
 from .metrics.boxes import evaluate_boxes as evaluate_boxes
 from .metrics.evaluation import evaluate as evaluate
 from .names.transcript import find_names as find_names

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from castline.cast.folder import files_in
 from castline.corrections.correctable import Correctable
+from castline.corrections.propose import person_named
 from castline.errors import InputError
 from castline.export import Placement
 from castline.export.captions.rules import Overrides, Rules, choose_rules
@@ -18,14 +19,13 @@ from castline.store.layout import moved_with
 from castline.store.outputs import OverwriteError, check_output
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-    from pyannote.core import Annotation
+    from PIL.Image import Image
 
     from castline.corrections.queue import Doubt
+    from castline.edit.render import Renderer
     from castline.export.captions.check import CaptionCheck
     from castline.export.captions.layout import Shown
     from castline.export.captions.track import Track
-    from castline.export.interchange import Table
 
 
 class Analysis(Correctable):
@@ -102,6 +102,7 @@ class Analysis(Correctable):
         preset: str | None = None,
         rules: Overrides | None = None,
         beside: Path | None = None,
+        follow: str | None = None,
     ) -> Path:
         """Write the result in the format that the file's ending names.
 
@@ -111,6 +112,7 @@ class Analysis(Correctable):
             preset: The guide that captions follow: "netflix", "bbc", "dcmp" or "plain".
             rules: New values for caption rules, such as `{"line_length": 32}`.
             beside: The folder that the file will be moved to, from which it links to the video.
+            follow: A shape such as "9:16", to which an .fcpxml or .xml timeline is reframed.
         """
         from castline.export.formats import export, format_of
 
@@ -122,6 +124,15 @@ class Analysis(Correctable):
         elif kind.pictures and result.source.has_picture:
             with suppress(InputError):  # It does without, and says so.
                 result, found = self._with_video(), True
+        if kind.timeline and not (preset or rules):
+            from castline.edit.rough_cut import rough_cut
+            from castline.edit.write.files import write_timeline
+
+            timeline = rough_cut(result, follow, self.inputs.settings.sound_track)
+            write_timeline(timeline, path, analysis=self.path)
+            return path
+        if follow:
+            raise InputError("--follow goes with .fcpxml or .xml, and with no caption rules.")
         export(result, path, chosen, analysis=self.path, beside=beside, pictures=found)
         return path
 
@@ -159,37 +170,59 @@ class Analysis(Correctable):
         file: str | Path,
         progress: Progress = silent,
         *,
-        placement: Placement = "speaker",
-        boxes: bool = True,
+        start: float = 0.0,
+        end: float | None = None,
+        **options: Any,
     ) -> Path:
-        """Write a copy of the video with the speaker's box, name and captions drawn in."""
-        from castline.export.render import render
-
-        sound_track = self.inputs.settings.sound_track
-        render(self._with_video(), self.writable(file), progress, sound_track, placement, boxes)
-        return Path(file)
-
-    def to_pandas(self, table: "Table" = "turns") -> "DataFrame":
-        """A table of the result as a DataFrame. It needs the `notebook` extra.
+        """Write the video with captions and names burnt in, or reframed to follow the speaker.
 
         Args:
-            table: "turns", "words", "captions" or "faces".
+            file: Where to write it, as .mp4, .mkv or .mov.
+            progress: Called with the step's name, the work done and the whole.
+            start: The second at which it begins.
+            end: The second at which it ends, if not with the video.
+            **options: The fields of `RenderOptions`, such as `follow="9:16"` and `style="bold"`.
         """
-        from castline.export.interchange import to_pandas
+        return self._renderer(options).render(self.writable(file), start, end, progress)
 
-        return to_pandas(self.result, table)
+    def still(self, time: float, **options: Any) -> "Image":
+        """The frame that `render` would write for a second, with the same options."""
+        return self._renderer(options).still(time)
 
-    def to_pyannote(self) -> "Annotation":
-        """The turns as a `pyannote.core.Annotation`. It needs the `notebook` extra."""
-        from castline.export.interchange import to_pyannote
+    def clips(
+        self,
+        folder: str | Path,
+        progress: Progress = silent,
+        *,
+        person: str | None = None,
+        min_seconds: float = 5.0,
+        max_seconds: float = 60.0,
+        **options: Any,
+    ) -> list[Path]:
+        """Write each stretch of one person's talk as a video, cut where sentences end.
 
-        return to_pyannote(self.result)
+        Args:
+            folder: Where the clips go.
+            progress: Called with the step's name, the work done and the whole.
+            person: Whose talk; by default everyone's.
+            min_seconds: A shorter stretch is left out.
+            max_seconds: A longer stretch is parted.
+            **options: As for `render`. The style is "clean" by default, or "bold" with `follow`.
+        """
+        chosen = None if person is None else person_named(self.result, person)
+        if not (options.get("style") or options.get("follow")):
+            options["style"] = "clean"
+        renderer = self._renderer(options)
+        stretches = renderer.stretches(chosen, min_seconds, max_seconds)
+        files = [self.writable(Path(folder, f"{stretch.stem}.mp4")) for stretch in stretches]
+        return renderer.clips(stretches, files, progress)
 
-    def to_whisperx(self) -> dict[str, Any]:
-        """The words in the shape of whisperX's result: `segments` and `word_segments`."""
-        from castline.export.interchange import to_whisperx
+    def _renderer(self, options: dict[str, Any]) -> "Renderer":
+        from castline.edit.options import RenderOptions
+        from castline.edit.render import Renderer
 
-        return to_whisperx(self.result)
+        track = self.inputs.settings.sound_track
+        return Renderer(self._with_video(), RenderOptions(**options), track, self.path)
 
     def video(self) -> Path:
         """The analysed file: where it was, or else beside this folder."""

@@ -1,5 +1,9 @@
 """Seconds as people read them, and as exports write them."""
 
+import re
+
+from castline.errors import InputError
+
 
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
@@ -19,3 +23,10 @@ def clock_seconds(text: str) -> float:
     """The seconds of a time such as 1:02:03.5 or 2:03."""
     fields = reversed(text.replace(",", ".").split(":"))
     return sum(float(field) * 60.0**place for place, field in enumerate(fields))
+
+
+def parse_seconds(text: str) -> float:
+    """A time that a user typed."""
+    if not re.fullmatch(r"(\d{1,6}:){0,2}(\d{1,6}([.,]\d*)?|\.\d+)", text.strip()):
+        raise InputError(f"{text} is no time. Give seconds such as 83.5, or 1:23.5.")
+    return clock_seconds(text)

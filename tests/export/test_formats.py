@@ -41,7 +41,7 @@ def write(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("ending", [kind.ending for kind in FORMATS])
+@pytest.mark.parametrize("ending", [kind.ending for kind in FORMATS if not kind.timeline])
 @pytest.mark.parametrize("size", [(1280, 720), (0, 0)])
 def test_an_empty_result_exports(write, ending, size):
     assert write(f"out{ending}", staged.result(size=size)).is_file()

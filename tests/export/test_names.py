@@ -19,11 +19,12 @@ from markdown_it import MarkdownIt
 from praatio import textgrid
 from staged import AWKWARD, LEFT
 
-from castline.export import overlay
+from castline.edit.draw import lettering
+from castline.edit.draw.fonts import line_mask
+from castline.edit.options import RenderOptions
+from castline.edit.render import Renderer
 from castline.export.captions.rules import Rules
-from castline.export.fonts import line_mask
 from castline.export.formats import FORMATS, export
-from castline.export.render import render
 from castline.export.tables import inert
 from castline.words.subtitles import read_words
 from castline.words.tokens import with_even_words
@@ -94,7 +95,9 @@ def talk(tmp_path_factory):
     return staged.filmed(TALK, video.rename(video.with_name(f"{name}李.mp4")))
 
 
-@pytest.mark.parametrize("ending", [kind.ending for kind in FORMATS if kind.ending not in NARROW])
+@pytest.mark.parametrize(
+    "ending", [kind.ending for kind in FORMATS if kind.ending not in NARROW and not kind.timeline]
+)
 def test_every_export_keeps_every_name(talk, tmp_path, ending):
     export(talk, tmp_path / f"out{ending}", Rules(placement="bottom"))
     wanted = [name.upper() for name in NAMES] if ending == ".edl" else NAMES
@@ -113,9 +116,9 @@ def test_ffmpeg_finds_no_markup_in_subrip_but_the_colour(talk, tmp_path):
 
 def test_the_render_draws_every_name_as_one_line_of_text(talk, tmp_path, monkeypatch):
     drawn = []
-    overlay.name_sprite.cache_clear()
-    monkeypatch.setattr(overlay, "line_mask", lambda *a: drawn.append(a[0]) or line_mask(*a))
-    render(talk, tmp_path / "out.mp4")
+    lettering.label_sprite.cache_clear()
+    monkeypatch.setattr(lettering, "line_mask", lambda *a: drawn.append(a[0]) or line_mask(*a))
+    Renderer(talk, RenderOptions()).render(tmp_path / "out.mp4")
     assert set(map(plain, drawn)) >= set(map(plain, NAMES))
     assert all(line.isprintable() for line in drawn)
 

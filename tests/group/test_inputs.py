@@ -10,7 +10,7 @@ from scipy.io import wavfile
 from castline.errors import InputError
 from castline.evidence import Source
 from castline.group import Camera, cameras, identify, inputs, read_group
-from castline.group.align import onsets, start_on
+from castline.media.align import onsets, start_on
 from castline.media.sound import load_sound
 from castline.result import Faces, Person, Result, Turn
 from castline.settings import Settings

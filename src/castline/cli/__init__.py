@@ -16,6 +16,7 @@ MODULES = (
         "analyze",
         "export",
         "render",
+        "multicam",
         "review",
         "correct",
         "names",

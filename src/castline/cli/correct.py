@@ -10,7 +10,7 @@ from castline.cli.batch import follow_in_archive
 from castline.cli.options import AnalysisArgument, NameArgument
 from castline.cli.terminal import show_table
 from castline.errors import InputError
-from castline.timecode import clock_seconds
+from castline.timecode import parse_seconds
 
 if TYPE_CHECKING:
     from castline.analysis import Analysis
@@ -87,12 +87,14 @@ def reassign(
         raise InputError("Give either a NAME or --nobody.")
     if words is not None:
         opened = _load(analysis)
-        _show(opened.reassign_words(_phrase(opened, words, _seconds(when)), name))
+        _show(opened.reassign_words(_phrase(opened, words, parse_seconds(when)), name))
     elif face is None:
         _show(_load(analysis).reassign(_speech(when), name))
     elif point := re.fullmatch(r"(\d*\.?\d+), ?(\d*\.?\d+)", face):
         _show(
-            _load(analysis).reassign_face(_seconds(when), (float(point[1]), float(point[2])), name)
+            _load(analysis).reassign_face(
+                parse_seconds(when), (float(point[1]), float(point[2])), name
+            )
         )
     else:
         raise InputError(f"{face} is no point. Give fractions of the picture, such as 0.3,0.4.")
@@ -107,7 +109,7 @@ def move(
     edges = _speech(span)
     if not isinstance(edges, tuple):
         raise InputError(f"{span} is no span. Give a start and an end, such as 1:20-1:25.")
-    _show(_load(analysis).move(_seconds(when), *edges))
+    _show(_load(analysis).move(parse_seconds(when), *edges))
 
 
 def reword(
@@ -116,7 +118,7 @@ def reword(
     text: Annotated[str, typer.Argument(metavar="TEXT", help='The new words; "" removes it.')],
 ) -> None:
     """Fix a caption's words."""
-    _show(_load(analysis).reword(_seconds(when), text))
+    _show(_load(analysis).reword(parse_seconds(when), text))
 
 
 def replace(
@@ -166,15 +168,9 @@ def _phrase(analysis: "Analysis", text: str, time: float) -> "tuple[Word, ...]":
     return nearest
 
 
-def _seconds(text: str) -> float:
-    if not re.fullmatch(r"(\d{1,6}:){0,2}(\d{1,6}([.,]\d*)?|\.\d+)", text.strip()):
-        raise InputError(f"{text} is no time. Give seconds such as 83.5, or 1:23.5.")
-    return clock_seconds(text)
-
-
 def _speech(text: str) -> float | tuple[float, float]:
     start, _, end = text.partition("-")
-    return (_seconds(start), _seconds(end)) if start and end else _seconds(text)
+    return (parse_seconds(start), parse_seconds(end)) if start and end else parse_seconds(text)
 
 
 def _show(outcome: "Outcome") -> None:

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from castline.cli.options import AnalysisArgument, JsonOption, PlacementOption
+from castline.cli.options import AnalysisArgument, FollowOption, JsonOption, PlacementOption
 from castline.cli.terminal import show_table
 from castline.errors import InputError
 
 FORMATS = (
     "Captions: .vtt .srt .ass .ttml .scc .stl. To read: .txt .html. "
     "Data: .json .csv .faces.csv .rttm. Annotation: .eaf .TextGrid. "
-    "Editors: .edl .markers.edl .otio."
+    "Editors: .fcpxml .xml .edl .markers.edl .otio."
 )
 
 PresetOption = Annotated[
@@ -48,11 +48,13 @@ def export(
     preset: PresetOption = None,
     rule: RuleOption = None,
     placement: PlacementOption = None,
+    follow: FollowOption = None,
 ) -> None:
     """Write an analysis in the format that FILE's ending names."""
     from castline.analysis import load
 
-    print(load(analysis).export(file, placement=placement, preset=preset, rules=overrides(rule)))
+    opened, rules = load(analysis), overrides(rule)
+    print(opened.export(file, placement=placement, preset=preset, rules=rules, follow=follow))
 
 
 def check(

@@ -31,6 +31,10 @@ PlacementOption = Annotated[
     Placement | None,
     typer.Option(help="Put each caption beside its speaker, or all at the bottom."),
 ]
+FollowOption = Annotated[
+    str | None,
+    typer.Option(metavar="SHAPE", help="Frame whoever speaks, in 9:16, 1:1, 4:5 or 16:9."),
+]
 
 CastOption = Annotated[
     list[Path] | None,

@@ -30,6 +30,8 @@ class Format:
     limits: str = ""
     """For captions, the function that says what the format can carry."""
     binary: bool = False
+    timeline: bool = False
+    """Whether it is an edit of the video. `castline.edit` writes those, so it has no writer."""
     video: bool = False
     """Whether it links to the video or takes its timecode."""
     pictures: bool = False
@@ -73,6 +75,8 @@ FORMATS = (
     Format(".rttm", "RTTM, for scoring", "Data", "rttm:write_rttm"),
     Format(".eaf", "ELAN", "Annotation", "tiers:write_eaf", video=True),
     Format(".TextGrid", "Praat", "Annotation", "tiers:write_textgrid"),
+    Format(".fcpxml", "Final Cut Pro and Resolve", "Editors", "", video=True, timeline=True),
+    Format(".xml", "Premiere Pro", "Editors", "", video=True, timeline=True),
     Format(".edl", "EDL, cut and marked at each turn", "Editors", "markers:write_edl", video=True),
     Format(
         ".markers.edl", "Resolve's markers", "Editors", "markers:write_resolve_markers", video=True
@@ -131,9 +135,9 @@ def export(
     kind, rules = format_of(path), rules or Rules()
     if not kind.available:
         raise MissingExtraError(f"Exporting {kind.ending}", kind.extra)
-    write = resolve_name(f"{__package__}.{kind.writer}")
     has_rules = replace(rules, placement=Rules.placement) != Rules()
     track = caption_track(result, kind, rules) if kind.captions or has_rules else None
+    write = resolve_name(f"{__package__}.{kind.writer}")
     more = [pictures] * kind.pictures + [beside or path.parent] * (kind.ending == ".eaf")
     # The name of a file from an old disk need not be valid text, and gets a question mark.
     text: dict[str, Any] = {"encoding": "utf-8", "errors": "replace", "newline": ""}

@@ -30,7 +30,7 @@ def write_turns(result: Result, file: TextIO) -> None:
         [f"{t.start:.3f}", f"{t.end:.3f}", inert(t.person.name), f"{t.confidence:.3f}", inert(text)]
         for t, text in zip(result.turns, turn_texts(result), strict=True)
     ]
-    _write_table(file, ["start", "end", "person", "confidence", "text"], rows)
+    write_table(file, ["start", "end", "person", "confidence", "text"], rows)
 
 
 def write_words(result: Result, file: TextIO) -> None:
@@ -46,7 +46,7 @@ def write_words(result: Result, file: TextIO) -> None:
         for w in result.words
         if w.spoken
     ]
-    _write_table(file, ["start", "end", "text", "person", "confidence"], rows)
+    write_table(file, ["start", "end", "text", "person", "confidence"], rows)
 
 
 def turn_texts(result: Result) -> list[str]:
@@ -65,7 +65,7 @@ def turn_texts(result: Result) -> list[str]:
     return [text_of(words) for words in said]
 
 
-def _write_table(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def write_table(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if not all(cell.isascii() for row in rows for cell in row):
         file.write("\ufeff")  # Without this mark, Excel reads the file in the system's code page.
     csv.writer(file).writerows([header, *rows])

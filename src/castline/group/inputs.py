@@ -88,7 +88,7 @@ def _starts(analyses: dict[int, Analysis], count: int) -> list[float]:
     starts = [0.0] * count
     if len(analyses) < 2:
         return starts
-    from castline.group.align import onsets, start_on
+    from castline.media.align import onsets, start_on
 
     sounds = {n: onsets(a.video(), a.inputs.settings.sound_track) for n, a in analyses.items()}
     first, *others = analyses

@@ -1,0 +1,1 @@
+"""Drawing on frames: the picture, captions, names and boxes."""

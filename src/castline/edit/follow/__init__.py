@@ -1,0 +1,1 @@
+"""Reframing a video around whoever speaks. `plan.follow` is the way in."""

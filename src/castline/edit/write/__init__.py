@@ -1,0 +1,1 @@
+"""Writing a timeline: as a video, as XML for an editor, or as a cut list."""
