@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import Path
 from unittest.mock import patch
@@ -59,21 +59,33 @@ def overlaps(analysis, truth):
 
 
 def screen(footage: Path, scratch: Path, **options) -> None:
-    """Of the speech that is heard: `right` counts those whom the screen names, `false` everyone."""
+    """Of the speech that is heard: `right` counts those whom the screen names, `false` everyone.
+
+    `misnamed` is the speech of people who bear another's name. The rest of `false` is speech that
+    went to the wrong person, mostly at the edges of turns.
+    """
     rows = []
     for file in sorted(footage.glob("*.json")):
         truth, row = json.loads(file.read_text("utf-8")), Counter()
         analysis, *times = timed_analysis(footage / truth["video"], scratch, **options)
+        heard = defaultdict(Counter)
         for person, name, seconds in overlaps(analysis, truth["turns"]):
+            heard[person][name or ""] += seconds
             is_right = bool(name) and is_same(person.name, name)
             row.update(speech=seconds, nameable=seconds * bool(name), right=seconds * is_right)
             row.update(false=seconds * (person.named and not is_right))
+        row["misnamed"] = sum(
+            own.total()
+            for p, own in heard.items()
+            if p.named and not is_same(p.name, max(own, key=own.get))
+        )
         rows.append({"video": file.stem, "reading": times[0], "rest": times[1], **row})
     sums = pd.DataFrame(rows).set_index("video")
     sums.loc["all"] = sums.sum()
     shares = {
         "right": sums.right / sums.nameable,
         "false": sums.false / sums.speech,
+        "misnamed": sums.misnamed / sums.speech,
         "time added": sums.reading / sums.rest,
     }
     print((100 * pd.DataFrame(shares)).round(1))

@@ -1,5 +1,6 @@
 """Reading real pixels: what is read, when, and how seldom."""
 
+import json
 import subprocess
 import sys
 
@@ -116,3 +117,7 @@ def test_analyze_names_a_person_from_a_caption(demo, tmp_path):
     analysis = castline.analyze(tmp_path / "news.mp4", model_set="light")
     assert {turn.person.name for turn in analysis.turns} == {"Ada Lovelace"}
     assert [(name.role, name.applied) for name in analysis.names] == [("Engineer", True)]
+    saved = analysis.save_to_cast("Ada Lovelace", tmp_path / "cast")
+    assert {file.parent.name for file in saved} == {"Ada Lovelace"}
+    exported = json.loads(analysis.export(tmp_path / "news.json").read_text("utf-8"))
+    assert exported["names"][0]["evidence"][0]["text"].startswith("ADA LOVELACE")

@@ -32,6 +32,8 @@ def heard(tmp_path):
         ("A: That is all. Over to you, Ada.|B: The engine is ready.", {"B": "Ada"}),
         ("A: The engine is ready.|B: Thanks, Ada. Next item.", {"A": "Ada"}),
         ("A: What do you think, Ada?|B: I think it works.", {"B": "Ada"}),
+        ("A: We read Adam Smith.|B: Yes.|A: Adam, what do you think?|B: No.", {"B": "Adam"}),
+        ("A: Ada Lovelace wrote it. Ada, welcome.|B: Thank you.", {"B": "Ada Lovelace"}),
         ("A: I am Will.|B: And I am Mark Young.", {"A": "Will", "B": "Mark Young"}),
         ("A: hi everyone my name is grace hopper and i run the lab", {"A": "Grace Hopper"}),
         ("A: I'M PRIYA RAMAN. WELCOME TO THE SHOW.", {"A": "Priya Raman"}),
@@ -49,6 +51,7 @@ def test_a_name_goes_to_whom_it_points_at(heard, conversation, names):
         'A: She said, "Hi, I\'m Grace", and left.|B: How strange.',
         "A: I'm Grace's brother.|B: Hello.",
         "A: Will you come?|B: Mark my words, I will.",
+        "A: Hola, me llamo Carlos y estoy con Maria.|B: Gracias, Carlos. Bueno, empezamos.",
         "A: I'm Canadian.|B: This is Kubernetes.",
     ],
 )

@@ -1,7 +1,6 @@
 """`castline names`"""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,8 +42,8 @@ def names(
         print(json.dumps([asdict(name) for name in found], ensure_ascii=False, indent=1))
     elif found:
         show_table(["Person", "Name", "Role", "Confidence", "", "At", "Evidence"], map(_row, found))
-    if not found:
-        print("No names were found.", file=sys.stderr)
+    else:
+        print("No names were found.")
 
 
 def _found_in(source: Path) -> "tuple[FoundName, ...]":

@@ -1,6 +1,7 @@
 """The result as JSON."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
@@ -28,6 +29,8 @@ def write_json(result: Result, file: TextIO) -> None:
             | {"screen_seconds": round(found.screen_seconds[person], 2)}
             for person, (seconds, turns) in result.talk().items()
         ],
+        "names": list(map(asdict, result.names)),
+        "screen_text": list(map(asdict, result.screen_text)),
         "turns": [vars(turn) | {"person": turn.person.name} for turn in result.turns],
         "captions": [
             vars(caption) | {"person": caption.person and caption.person.name}

@@ -69,7 +69,7 @@ def assign(
         replace(f, applied=f in chosen and f.person not in fixed and _is_sure(f, open_, blocked))
         for f in sorted(open_, key=lambda f: f not in chosen)
     ]
-    given = [*named, *(f.name for f in offers if f.applied)]
+    given = [*named, *(f.name for f in offers if f.person)]
     answer: list[FoundName] = []
     for person in people:
         own = [replace(f, name=person, applied=True) for f in kept if f.person == person][:1]
@@ -98,14 +98,25 @@ def _one_each(found: Sequence[FoundName]) -> list[FoundName]:
 
 
 def _is_sure(name: FoundName, found: Sequence[FoundName], blocked: Collection[str]) -> bool:
-    """A name that is sure by itself is still only offered if another is as sure for its person."""
+    """A sure name is still only offered if it has a close rival.
+
+    That is another name for its person, or another person whom the very same evidence suggests.
+    """
     rivals = [
         f.confidence
         for f in found
         if f.person == name.person and not can_be_same(f.name, name.name)
     ]
+    is_shared = any(
+        f.person != name.person
+        and f.evidence == name.evidence
+        and len(f.evidence) == 1
+        and f.confidence >= SURE
+        for f in found
+    )
     return (
         name.confidence >= SURE
         and 1 - name.confidence < (1 - max(rivals, default=0)) / 3
+        and not is_shared
         and not any(can_be_same(name.name, other) for other in blocked)
     )

@@ -12,6 +12,8 @@ from castline.names.ties import Tie
 from castline.result import OVERLAYS, FoundName, Result
 
 MIN_CHANCE, MIN_SECONDS, MIN_SHARE = 0.85, 1.0, 0.8
+# A highlight that is missed in one sample goes on.
+MAX_GAP_SECONDS = 0.6
 HIGHLIGHT_WEIGHT = 5.0
 """Log-odds for each second of a highlight."""
 
@@ -73,11 +75,15 @@ def _hinted_name(label: str, name: str, found: Sequence[FoundName], taken: Colle
 def _speech_rows(name: str, ties: Sequence[Tie]) -> Iterator[Row]:
     """Lips can overrule a highlight, but nothing else tells of a camera that is off."""
     is_seen = any(tie.track >= 0 for tie in ties)
-    for tie in ties:
-        if tie.track < 0:
-            seconds = tie.end - tie.start
-            weight = HIGHLIGHT_WEIGHT * seconds if is_seen or seconds < MIN_SECONDS else np.inf
-            yield name, tie.start, tie.end, -1, weight
+    spans: list[list[float]] = []
+    for start, end in sorted((tie.start, tie.end) for tie in ties if tie.track < 0):
+        if spans and start - spans[-1][1] < MAX_GAP_SECONDS:
+            spans[-1][1] = max(spans[-1][1], end)
+        else:
+            spans.append([start, end])
+    for start, end in spans:
+        is_certain = not is_seen and end - start >= MIN_SECONDS
+        yield name, start, end, -1, np.inf if is_certain else HIGHLIGHT_WEIGHT * (end - start)
 
 
 def _steady(ties: Sequence[Tie]) -> list[Tie]:

@@ -9,6 +9,8 @@ from pathlib import Path
 from castline.names.spelling import folded
 
 FOLDER = Path(__file__).with_name("languages")
+# About a third of English speech is such words, and under a tenth of other languages'.
+MIN_SMALL_WORDS, MIN_WORDS_TO_JUDGE = 0.12, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,20 @@ def any_language(field: str) -> frozenset[str]:
     return frozenset().union(*(getattr(language, field) for language in languages().values()))
 
 
-def spoken_language(text: str) -> Language:
-    """Of the languages that have cues for speech, the one whose small words the text uses most."""
-    words = text[:20000].lower().split()
-    return max(
-        (language for language in languages().values() if language.before),
-        key=lambda language: sum(word in language.not_names for word in words),
-    )
+def spoken_language(text: str) -> Language | None:
+    """The language of some speech, by its small words; None if it has no patterns for speech.
+
+    Another language's patterns would take its "thanks" for a name.
+    """
+    words = folded(text[:20000]).split()
+    shares = {
+        language: sum(w in language.not_names or w in language.openers for w in words)
+        / max(len(words), 1)
+        for language in languages().values()
+        if language.before
+    }
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= MIN_SMALL_WORDS or len(words) < MIN_WORDS_TO_JUDGE else None
 
 
 def _read(path: Path) -> Language:

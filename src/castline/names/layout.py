@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
@@ -80,11 +79,11 @@ def pair_with_faces(
         return {}
     others = [o for o in lines if len(o.text) < 40 and _stands_apart(o, names)]
     boxes = np.array([name.line.box for name in names] + [other.box for other in others])
-    corners = [dict(_pairs(boxes, faces, *flips)) for flips in product((False, True), repeat=2)]
-    best = max(
-        corners,
-        key=lambda pairs: len(pairs) if pairs is corners[0] else len(pairs) * (len(pairs) > 1),
-    )
+    best = dict(_pairs(boxes, faces, top=False, right=False))
+    for top, right in ((False, True), (True, False), (True, True)):
+        if len(best) < len(faces):
+            other = dict(_pairs(boxes, faces, top, right))
+            best = other if len(other) > max(len(best), 1) else best
     return {name: own for name, own in best.items() if name < len(names)}
 
 
@@ -138,9 +137,9 @@ def _is_listed(line: ScreenText, lines: Sequence[ScreenText]) -> bool:
 def _is_under(line: ScreenText, upper: ScreenText) -> bool:
     """Whether a line is the next one of the same block, flush left, centred or flush right."""
     height = min(_height(line), _height(upper))
-    left, _, right, _ = np.subtract(line.box, upper.box)
+    left, right = line.box[0] - upper.box[0], line.box[2] - upper.box[2]
     is_flush = min(abs(left), abs(right), abs(left + right) / 2) < height
-    return bool(is_flush and -height / 2 < line.box[1] - upper.box[3] < height)
+    return is_flush and -height / 2 < line.box[1] - upper.box[3] < height
 
 
 def _continues(line: ScreenText, later: ScreenText) -> bool:

@@ -11,13 +11,12 @@ from castline.names.lexicon import kind_of
 from castline.names.mentions import Mention, Utterance, utterances
 from castline.names.network import Weights, pair_chances, shipped_weights, vote_odds
 from castline.names.spelling import can_be_same, folded
-from castline.names.votes import Votes, gather_votes, is_telling, points_at_someone
+from castline.names.votes import Votes, gather_votes, introduces, is_telling, points_at_someone
 from castline.result import MENTIONS, Caption, FoundName, NameEvidence
 
 MIN_CHANCE = 0.1
 # A fuller form of a name is given if it is at least this likely, once the short form is right.
-# One that only comes up in passing may be a namesake's, and must be likelier.
-FULLER_SHARE, FULLER_SHARE_IN_PASSING = 0.7, 0.97
+FULLER_SHARE = 0.7
 # "As Ada said" is enough to offer a name, but not to apply it.
 MAX_INDIRECT_CHANCE = 0.7
 MAX_QUOTE_CHARACTERS = 240
@@ -65,16 +64,27 @@ def _fullest(votes: Votes, chances: Array) -> Iterator[tuple[int, float]]:
     left = [pair for pair in np.argsort(-chances).tolist() if chances[pair] >= MIN_CHANCE]
     speaker = {pair: votes.pairs[pair, 0] for pair in left}
     name = {pair: votes.names[votes.pairs[pair, 1]] for pair in left}
-    introduced = {mention.name for mention in votes.mentions if points_at_someone(mention)}
-    share = {p: FULLER_SHARE if name[p] in introduced else FULLER_SHARE_IN_PASSING for p in left}
+    introduced = _introduced(votes.mentions)
     while left:
         best = left[0]
         forms = [
             p for p in left if speaker[p] == speaker[best] and can_be_same(name[p], name[best])
         ]
-        likely = [pair for pair in forms if chances[pair] >= share[pair] * chances[best]]
+        likely = [pair for pair in forms if chances[pair] >= FULLER_SHARE * chances[best]]
+        likely = [p for p in likely if " " not in name[p] or name[p] in introduced] or likely
         yield max(likely, key=lambda pair: len(name[pair].split())), float(chances[best])
         left = [pair for pair in left if pair not in forms]
+
+
+def _introduced(mentions: Sequence[Mention]) -> set[str]:
+    """The names that are not only said in passing, where they may be a namesake's.
+
+    In "Ada Lovelace wrote the program. Ada, welcome", the second mention vouches for the first.
+    """
+    addressed = {(m.utterance, m.name) for m in mentions if points_at_someone(m)}
+    return {
+        m.name for m in mentions if introduces(m) or (m.utterance, m.name.split()[0]) in addressed
+    }
 
 
 def _quote(mention: Mention, utterance: Utterance) -> NameEvidence:

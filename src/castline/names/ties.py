@@ -15,13 +15,13 @@ from castline.names.labels import LIKELY, POSSIBLE
 from castline.names.layout import NameLine, film_titles, name_lines, pair_with_faces
 from castline.result import Faces
 
-# The faces are looked at this often while the text stays the same: at least twice a stay.
-SHORTEST_STEP, LONGEST_STEP, STEPS = 1.0, 30.0, 6
+# While the text stays the same, the faces are looked at in this many steps of these lengths.
+SHORTEST_STEP, LONGEST_STEP, STEPS = 1.5, 30.0, 6
 # A caption stands below this share of the height, under a face at least this tall.
 CAPTION_TOP, MIN_FACE_HEIGHT = 0.55, 0.07
 # More lines than this are a slide or a document.
 MAX_CAPTION_LINES, MAX_CARD_LINES = 14, 3
-# A call moves its highlight only after a moment of speech.
+# A call moves its highlight, or changes its view, only after a moment of speech.
 LAG_SECONDS = 0.5
 # A caption is up for less than this, and a film's titles are no further apart.
 CAPTION_SECONDS, TITLES_SECONDS = 20.0, 120.0
@@ -62,9 +62,8 @@ def find_ties(overlays: Overlays, faces: Faces) -> list[Tie]:
         if not (names := name_lines(lines)):
             continue
         step = np.clip((end - start) / STEPS, SHORTEST_STEP, LONGEST_STEP)
-        for first, last in pairwise(
-            np.linspace(start, end, math.ceil((end - start) / step) + 1).tolist()
-        ):
+        edges = np.linspace(start, end, math.ceil((end - start) / step) + 1)
+        for first, last in pairwise(edges.tolist()):
             ties += _by_faces(names, lines, faces, first, last)
         for each in lit[lit_ends.searchsorted(start, "right") : lit_starts.searchsorted(end)]:
             inside = [name for name in names if _holds(each.box, name.line.box)]
@@ -97,11 +96,8 @@ def _screens(text: Sequence[ScreenText]) -> Iterator[tuple[float, float, list[Sc
 
 def _moving(highlights: Sequence[Highlight]) -> Sequence[Highlight]:
     """A border that never moves is a part of the design."""
-    return (
-        highlights
-        if highlights and np.ptp([h.box for h in highlights], axis=0).max() > 0.05
-        else ()
-    )
+    moves = highlights and np.ptp([each.box for each in highlights], axis=0).max() > 0.05
+    return highlights if moves else ()
 
 
 def _holds(outer: Box, inner: Box) -> bool:
@@ -122,40 +118,45 @@ def _by_faces(
     best = max(name.label.likeness for name in names)
     strong = [name for name in names if name.label.likeness > best - 0.25]
     only = strong[0] if len({name.label.name for name in strong}) == 1 else None
-    heights = seen.box[:, 3] - seen.box[:, 1]
-    if (
-        only is None
-        or len(lines) > MAX_CAPTION_LINES
-        or (len(seen) and only.line.box[1] < CAPTION_TOP)
-    ):
+    is_high = only and len(seen) and only.line.box[1] < CAPTION_TOP
+    if only is None or is_high or len(lines) > MAX_CAPTION_LINES:
         for name, own in pairs.items():
-            kind: Kind = "guess" if len(own) > 1 else "tile"
             if len(pairs) > 1 or names[name].label.likeness >= LIKELY:
+                kind: Kind = "guess" if len(own) > 1 else "tile"
                 yield from (tie(names[name], kind, face) for face in own)
-    elif only.label.likeness < (POSSIBLE if names.index(only) in pairs else LIKELY):
         return
-    elif not len(seen):
-        if len(lines) <= MAX_CARD_LINES:
-            yield tie(only, "card")
+    paired = pairs.get(names.index(only), [])
+    if only.label.likeness < (POSSIBLE if paired else LIKELY):
+        return
+    if len(seen):
+        for face, kind in _captioned(only.line, lines, paired, faces, (start + end) / 2):
+            yield tie(only, kind, face)
+    elif len(lines) <= MAX_CARD_LINES:
+        yield Tie(only, "card", start - LAG_SECONDS, end - LAG_SECONDS)
+
+
+def _captioned(
+    line: ScreenText, lines: list[ScreenText], paired: list[int], faces: Faces, time: float
+) -> list[tuple[int, Kind]]:
+    """The faces that the only name on screen may belong to. `paired` are those in its tile."""
+    boxes = faces.at(time).box
+    heights = boxes[:, 3] - boxes[:, 1]
+    is_large = heights > max(MIN_FACE_HEIGHT, heights.max() / 2)
+    shown = np.flatnonzero(is_large & (boxes[:, 1] < line.box[1])).tolist()
+    has_peers = any(other is not line and _same_style(other, line) for other in lines)
+    if has_peers and len(boxes) > 1:  # The other tiles have labels too, but no names.
+        return [(face, "tile" if len(paired) == 1 else "guess") for face in paired]
+    if not shown:
+        return []
+    if len(shown) > 1:
+        face, is_clear = _among_several(line, shown, paired, faces, time)
     else:
-        above = (seen.box[:, 1] < only.line.box[1]) & (
-            heights > max(MIN_FACE_HEIGHT, heights.max() / 2)
-        )
-        shown, paired = np.flatnonzero(above).tolist(), pairs.get(names.index(only), [])
-        is_label = any(other is not only.line and _same_style(other, only.line) for other in lines)
-        if is_label and len(seen) > 1:  # The other tiles have labels too, but no names.
-            yield from (tie(only, "tile" if len(paired) == 1 else "guess", f) for f in paired)
-        elif len(shown) == 1:
-            is_clear = bool(paired) or (not is_label and heights[shown[0]] > 2 * MIN_FACE_HEIGHT)
-            # A reporter's name is often shown over someone else's silent face.
-            is_brief = only.line.end - only.line.start < CAPTION_SECONDS
-            is_clear &= (
-                not is_brief or _talk(only.line, faces, (start + end) / 2)[shown[0]] > MIN_TALK
-            )
-            yield tie(only, "caption" if is_clear else "guess", shown[0])
-        elif shown:
-            face, is_clear = _among_several(only.line, shown, paired, faces, (start + end) / 2)
-            yield tie(only, "caption" if is_clear else "guess", face)
+        face = shown[0]
+        is_clear = bool(paired) or (not has_peers and heights[face] > 2 * MIN_FACE_HEIGHT)
+        # A reporter's name is often shown over someone else's silent face.
+        if line.end - line.start < CAPTION_SECONDS:
+            is_clear &= _talk(line, faces, time)[face] > MIN_TALK
+    return [(face, "caption" if is_clear else "guess")]
 
 
 def _among_several(

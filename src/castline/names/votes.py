@@ -59,6 +59,11 @@ def points_at_someone(mention: Mention) -> bool:
     return is_meant and not cues & _ELSEWHERE
 
 
+def introduces(mention: Mention) -> bool:
+    """Whether a phrase presents or calls on the person, beyond the commas around the name."""
+    return bool(mention.cues & _POINTING) and points_at_someone(mention)
+
+
 def is_telling(mention: Mention) -> bool:
     """Whether the name points at someone, or is that of someone who takes part."""
     return points_at_someone(mention) or any(cues <= mention.cues for cues in _PRESENT)
@@ -66,7 +71,8 @@ def is_telling(mention: Mention) -> bool:
 
 def gather_votes(said: Sequence[Utterance]) -> Votes | None:
     """The votes of a conversation; None if no name in it points at anyone."""
-    mentions = find_mentions(said, spoken_language(" ".join(each.text for each in said)))
+    language = spoken_language(" ".join(each.text for each in said))
+    mentions = find_mentions(said, language) if language else []
     order = _Order(said)
     forms = Counter(mention.name for mention in mentions)
     pointing = Counter(mention.name for mention in mentions if is_telling(mention))
