@@ -12,16 +12,13 @@ from castline.stream.numbering import Known
 from castline.stream.roster import Roster
 
 # These come from drama-dev and composed panels.
-# The chance that begins a turn, and that lets it go on.
-CHANCES = (0.62, 0.35)
-# The same for a name, with a light embedding model, which takes one person for another more often.
-LIGHT_CHANCES = (0.85, 0.6)
-# A member whom the decision has not found yet needs this chance.
-UNFOUND_CHANCE = 0.9
+# The chance that begins a turn, and that lets it go on: for a number, for a name, and for a name
+# from a light embedding model, which takes one person for another more often.
+NUMBER_CHANCES, NAME_CHANCES, LIGHT_NAME_CHANCES = (0.62, 0.35), (0.55, 0.48), (0.92, 0.8)
 # Doubt is waited out for this long, as an event may still reach back to the turn's start.
-PATIENCE_TICKS = 9
+PATIENCE_TICKS = 7
 # A change of speaker that the segmentation missed is about this old when it shows.
-CHANGE_TICKS = 10
+CHANGE_TICKS = 12
 # A number that has been given is used again at this share of a new one's chance.
 REUSE_SHARE = 0.3
 # The chance at which a face gets the speaker's box, and at which it keeps it.
@@ -81,8 +78,11 @@ class Chooser:
 
     def bars(self, known: Known) -> tuple[float, float]:
         """The chance at which someone is announced, and at which they stay so."""
-        begin, go_on = LIGHT_CHANCES if known.named and self._is_light else CHANCES
-        return max(begin, UNFOUND_CHANCE * (known.named and not known.is_found)), go_on
+        if not known.named:
+            return NUMBER_CHANCES
+        begin, go_on = LIGHT_NAME_CHANCES if self._is_light else NAME_CHANCES
+        # A member whom the decision has not found yet is allowed half the doubt.
+        return begin if known.is_found else (1 + begin) / 2, go_on
 
     def _sure(self, people: list[Known], chances: Array, last: int | None) -> int | None:
         best = int(chances.argmax())
