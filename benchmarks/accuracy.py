@@ -1,9 +1,10 @@
 """Accuracy and speed of both model sets on real footage, as Markdown tables.
 
-    python benchmarks/accuracy.py SHARED [--split dev] [--keep DIR] [--only PART...]
+    python benchmarks/accuracy.py SHARED [--split dev] [--keep DIR] [--folds FIT...] [--only PART]
 
-SHARED holds `score.py`, `models/` (stand-ins for the preferred models) and `data/`. With `--keep`,
+SHARED holds `score.py`, `models/` (copies of the preferred models) and `data/`. With `--keep`,
 evidence in DIR is reused by every part but `speed`, which always starts afresh and needs `ffmpeg`.
+`--folds` are the outputs of `recipes/decision.py --leave-out FOLD/FOLDS`, in order.
 """
 
 import argparse
@@ -32,9 +33,13 @@ from castline.models import catalog, lips
 from castline.models.detections import box_overlap
 from castline.models.download import local_path
 from castline.perceive.sound import no_activity
+from castline.result import Result
+from castline.scoring.calibration import read_calibrations
+from castline.scoring.profiles import KINDS
+from castline.scoring.scorer import Scorer
 from castline.tables.rttm import read_rttm
 
-SETS = {"preferred": "Stand-ins", "light": "Light"}
+SETS = {"preferred": "Preferred", "light": "Light"}
 # No shipped weights saw these people. Panels of all but the last five, with seed 1, tuned
 # the decision.
 UNSEEN = [f"m{n:02}" for n in (8, 9, 10, 11, 13, 14)] + [
@@ -53,8 +58,9 @@ def table(title, header, rows):
 
 
 class Bench:
-    def __init__(self, shared: Path, work: Path, split: str) -> None:
+    def __init__(self, shared: Path, work: Path, split: str, folds: list[Path]) -> None:
         self.shared, self.work, self.split = shared, work, split
+        self.folds = folds
         self.yardstick = runpy.run_path(str(shared / "score.py"))
         self.drama = shared / f"data/drama/drama-{split}.mp4"
         self.photos, self.voices = (self.drama.with_name(f"cast-{k}") for k in ("photos", "voices"))
@@ -179,6 +185,39 @@ class Bench:
                 for models, label in SETS.items()
             )
             table("phone/sample, sound only", ["Models", "DER, no collar"], rows)
+
+    def recordings(self) -> list[Path]:
+        talk = self.shared / "data/talk"
+        return sorted(file for file in talk.iterdir() if file.suffix in (".flac", ".mp4"))
+
+    def talk_results(self, models: str) -> dict[Path, Result]:
+        """With `--folds`, each recording is decided by the fit that left it out."""
+        results = {file: self.analyze(file, models) for file in self.recordings()}
+        if not self.folds:
+            return {file: analysis.result for file, analysis in results.items()}
+        order = sorted({file.stem.split("-")[1] for file in results})
+        for file, analysis in results.items():
+            fit = self.folds[order.index(file.stem.split("-")[1]) % len(self.folds)]
+            known = read_calibrations(fit / "calibrations.json")
+            hashes = [analysis.evidence.weights[f"{kind} embedding"] for kind in KINDS]
+            scorer = Scorer(*(next(c for c in known if sha in c.sha256) for sha in hashes))
+            parameters = load_parameters(fit / "parameters.json")
+            results[file] = decide(
+                analysis.evidence, Cast(), castline.Settings(), parameters, scorer
+            )
+        return results
+
+    def talk(self):
+        sys.path.insert(0, str(self.shared))
+        score_folder = runpy.run_path(str(self.shared / "score_talk.py"))["score_folder"]
+        for models, label in SETS.items():
+            out = self.work / f"talk-{models}"
+            for file, result in self.talk_results(models).items():
+                for ending in (".rttm", ".faces.csv")[: 1 + result.source.has_picture]:
+                    export(result, out / f"{file.stem}{ending}")
+            figures = score_folder(self.shared / "data/talk", out)
+            rows = ([kind, *row] for kind, row in figures.iterrows())
+            table(f"talk/, {label.lower()}", ["Kind", *figures.columns], rows)
 
     def cues(self):
         figures = ["naming", "balanced", "misnamed", "strangers", "located", "crowded", "face_auc"]
@@ -319,15 +358,18 @@ def timed(*arguments):
 
 
 if __name__ == "__main__":
-    parts = ["speed", "naming", "unnamed", "cues", "stages", "confidence"]
+    parts = ["speed", "naming", "unnamed", "talk", "cues", "stages", "confidence"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--folds", type=Path, nargs="+", default=[])
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.shared, arguments.keep or Path(scratch), arguments.split)
+        bench = Bench(
+            arguments.shared, arguments.keep or Path(scratch), arguments.split, arguments.folds
+        )
         bench.work.mkdir(parents=True, exist_ok=True)
         for part in arguments.only:
             getattr(bench, part)()

@@ -52,5 +52,7 @@ def once(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_state(tmp_path_factory):
-    """The ledger of outputs is the run's own, not the user's."""
-    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    """The ledger of outputs and any calibrations are the run's own, not the user's."""
+    os.environ["XDG_STATE_HOME"] = os.environ["XDG_DATA_HOME"] = str(
+        tmp_path_factory.mktemp("state")
+    )

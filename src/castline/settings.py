@@ -34,7 +34,7 @@ class Settings:
     """The options of an analysis. Pass each as a keyword to `analyze` or `live`."""
 
     speakers: int | None = None
-    """How many people speak. A hint: it settles close calls, and strong evidence overrules it."""
+    """How many people speak. The result has that many, or a note that says why not."""
     models: Any = None
     """The path of a folder whose models are used in place of downloaded ones."""
     model_set: ModelSet = "auto"
@@ -49,10 +49,23 @@ class Settings:
     """Cues that the decision ignores."""
     method: Method = "default"
     """`hu2015` names each frame with a cast model alone, as Hu et al. (2015) do."""
+    min_speakers: int | None = None
+    """The fewest people who may speak, where the exact number is not known."""
+    max_speakers: int | None = None
+    """The most people who may speak."""
+
+    @property
+    def speaker_range(self) -> tuple[int, int | None]:
+        return self.speakers or self.min_speakers or 0, self.speakers or self.max_speakers
 
     def __post_init__(self) -> None:
-        if self.speakers is not None and self.speakers < 1:
-            raise InputError(f"The number of speakers is {self.speakers}. Give 1 or more.")
+        counts = [n for n in (self.min_speakers, self.speakers, self.max_speakers) if n is not None]
+        if counts and min(counts) < 1:
+            raise InputError(f"The number of speakers is {min(counts)}. Give 1 or more.")
+        if counts != sorted(counts):
+            raise InputError(
+                "The numbers of speakers contradict each other. Check the least and the most."
+            )
         if self.model_set not in get_args(ModelSet):
             raise InputError(f"No model set is called {self.model_set}. Use preferred or light.")
         if self.cores is not None and self.cores < 1:

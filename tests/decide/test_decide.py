@@ -122,12 +122,45 @@ def test_lips_move_a_change_of_speaker_that_the_ear_misplaced():
     assert first.end == second.start == pytest.approx(4, abs=0.05)
 
 
-def test_the_number_of_speakers_is_a_hint():
-    lines = [Line("Ada"), Line("Grace"), Line("Ada"), Line("Grace"), Line("Mary", seconds=0.3)]
-    assert len(set(speakers(lines))) == 3
-    assert len(set(speakers(lines, speakers=2))) == 2
-    assert len(set(speakers(lines[:4], speakers=1))) == 2
-    assert len(set(speakers(lines[:4], speakers=4))) == 2
+@pytest.mark.parametrize(
+    ("asked", "found"),
+    [({"speakers": n}, n) for n in (1, 2, 4)]
+    + [({"min_speakers": 2}, 3), ({"min_speakers": 5}, 5), ({"max_speakers": 2}, 2)],
+)
+def test_the_number_of_speakers_is_obeyed(asked, found):
+    lines = [Line(name, (name,)) for name in ["Ada", "Grace", "Edith"] * 3]
+    assert len(set(speakers(lines, **asked))) == found
+
+
+def test_a_number_of_speakers_that_cannot_be_met_is_explained():
+    evidence = made_up.evidence([Line("Ada"), Line("Grace")])
+    named = decide(evidence, made_up.cast(voices=["Ada", "Grace"]), Settings(speakers=1))
+    assert "different names are never merged" in named.notes[0]
+    assert "(4, not 9)" in decide(evidence, Cast(), Settings(speakers=9)).notes[0]
+
+
+def test_two_voices_down_one_line_are_two_people_and_one_stays_one():
+    for names, people in ((["Ada", "Grace"] * 8, 2), (["Ada"] * 16, 1)):
+        evidence = made_up.evidence([Line(name) for name in names])
+        line = made_up.sample("voice", "telephone", np.random.default_rng(0), 0)
+        segments = replace(evidence.segments, embedding=unit(evidence.segments.embedding + line))
+        turns = decide(replace(evidence, segments=segments), Cast(), Settings()).turns
+        assert len({turn.person for turn in turns}) == people
+        assert len({(name, turn.person) for name, turn in zip(names, turns, strict=True)}) == people
+
+
+def test_a_doubtful_match_is_a_name_in_a_small_cast_but_not_in_a_large_one():
+    evidence, strangers = made_up.evidence([Line("Ada", ("Ada",))] * 6), map(str, range(999))
+    rng, large = np.random.default_rng(0), made_up.cast(["Ada", *strangers])
+
+    def is_named(cast, noise):
+        cast.faces.embedding[0] = made_up.sample("face", "Ada", np.random.default_rng(1), noise)
+        return decide(evidence, cast, Settings()).people[0].named
+
+    noises = np.sort(rng.uniform(0.3, 3, 12))
+    alone = [is_named(made_up.cast(["Ada"]), noise) for noise in noises]
+    among_many = [is_named(large, noise) for noise in noises]
+    assert 0 < sum(among_many) < sum(alone)
 
 
 def test_a_turn_shows_its_cues_and_is_less_sure_with_fewer():

@@ -71,9 +71,10 @@ def test_a_name_does_not_freeze_wrong_turns(analyse):
     lines = [Line(name, lips=0) for name in ["Ada"] * 5 + ["Twin"] * 4]
     lines = [replace(line, seconds=4 if line.speaker == "Ada" else 3) for line in lines]
     evidence = made_up.evidence(lines)
-    shared = made_up.sample("voice", "family", RANDOM, 0)
-    for likeness in np.arange(0.3, 2, 0.1, np.float32):
-        analysis = analyse(with_voice(evidence, likeness * shared))
+    ada, twin = (made_up.sample("voice", name, RANDOM, 0) for name in ("Ada", "Twin"))
+    is_twin = evidence.segments.start[:, None] > 22 * 25
+    for likeness in np.arange(0.1, 0.7, 0.01, np.float32):
+        analysis = analyse(with_voice(evidence, likeness * is_twin * (ada - twin)))
         if len(analysis.people) == 1:
             break
     assert len(analysis.people) == 1
@@ -226,3 +227,11 @@ def test_a_mistake_is_refused_and_not_logged(analysis, correct, message):
     with pytest.raises(InputError, match=message):
         correct(analysis)
     assert not analysis.log.path.exists()
+
+
+def test_a_turn_given_to_a_newcomer_takes_no_sure_turns_of_the_same_voice_and_face(drama, tmp_path):
+    analysis = drama("preferred", tmp_path / "a")
+    turns = [t for t in analysis.turns if t.person.name == "House" and 1.5 < t.duration < 2.6]
+    for turn in turns[:3]:
+        assert len(analysis.reassign(turn, "Newcomer").changes) <= 1
+        analysis.undo()

@@ -86,6 +86,8 @@ class Receipt:
     stamp: list[int]
     """The video's size and date."""
     fingerprint: str
+    casts: tuple[str, ...] = ()
+    """The analysis's cast folders, whose clips a later batch must not take for videos."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Job:
         except (InputError, OSError):
             return False
         with suppress(OSError):  # It only spares the next batch the reading.
-            save_document(self.analysis / RECEIPT, now)
+            save_document(self.analysis / RECEIPT, replace(now, casts=kept.casts))
         return True
 
     def run(self, cores: int) -> Report:
@@ -153,7 +155,8 @@ class Job:
         if not adopted:
             self._analyze(earlier, cores, progress)
         speakers_of(self.analysis)
-        save_document(self.analysis / RECEIPT, receipt)
+        casts = earlier_casts(self.analysis, from_receipt=False)
+        save_document(self.analysis / RECEIPT, replace(receipt, casts=casts))
         return Report(self.video, self.analysis, "skipped" if adopted else "analysed")
 
     def _earlier(self, contents: str) -> Analysis | None:
@@ -179,9 +182,8 @@ class Job:
         recipe, settings = self.recipe, replace(self.recipe.settings, cores=cores)
         if earlier:
             own = earlier.inputs.settings
-            settings = replace(
-                settings, speakers=own.speakers, sound_track=own.sound_track, without=own.without
-            )
+            kept = ("speakers", "min_speakers", "max_speakers", "sound_track", "without")
+            settings = replace(settings, **{name: getattr(own, name) for name in kept})
         # Words that the user gave from another file stay.
         origin = Path(earlier.folder.load_words(earlier.inputs.recording).origin if earlier else "")
         given = origin.is_file() and origin.name not in (self.video.name, _name(self.subtitles))
@@ -211,6 +213,16 @@ class Job:
     def _stamp(self) -> list[int]:
         state = self.video.stat()
         return [state.st_size, state.st_mtime_ns]
+
+
+def earlier_casts(analysis: Path, from_receipt: bool = True) -> tuple[str, ...]:
+    """The cast folders that an analysis remembers. A receipt is far quicker to read."""
+    with suppress(InputError, OSError):
+        if from_receipt and (analysis / RECEIPT).exists():
+            return load_document(analysis / RECEIPT, Receipt).casts
+        if earlier := Folder(analysis).earlier():
+            return earlier[0].casts
+    return ()
 
 
 def _name(file: Path | None) -> str:

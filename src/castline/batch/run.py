@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from castline.batch.cluster import check_cluster, run_on_cluster
-from castline.batch.job import Job, Recipe, Report, notices
+from castline.batch.job import Job, Recipe, Report, earlier_casts, notices
 from castline.batch.links import Link, SavedLinks
 from castline.batch.local import run_locally
 from castline.batch.naming import Carried, link_archive
@@ -80,6 +80,8 @@ def analyze_archive(
     )
     source, root = Path(folder).resolve(), Path(output or folder).resolve()
     videos = find_videos(source, recipe.casts or (), root)
+    remembered = {Path(one) for v in videos for one in earlier_casts(analysis_of(v, source, root))}
+    videos = {v: words for v, words in videos.items() if remembered.isdisjoint(v.parents)}
     if recipe.cast_model:
         CastModel(recipe.cast_model)
     # A cluster's GPUs need not be on this node.

@@ -28,15 +28,9 @@ def check_cast(
             problems.append(f"{name} has no samples. Add a photo or a recording.")
         for path in paths:
             try:
-                face, voice = reader.read(name, path)
+                read.append((name, path, reader.profile(name, path)))
             except InputError as error:
                 problems.append(str(error))
-                continue
-            if len(face) > 1:
-                problems.append(f"{path} shows {len(face)} faces. Crop it to {name}'s.")
-                face = face[:0]
-            samples = Profiles.stack([Profiles.of("voice", voice), Profiles.of("face", face)])
-            read.append((name, path, samples.pooled(np.ones((len(samples), 1)))))
     progress("Checking the cast", len(files), len(files))
     return problems + (_doubles(read, reader.scorer) if read else [])
 

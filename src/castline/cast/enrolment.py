@@ -103,6 +103,14 @@ class SampleReader:
             return self._photo(name, path), Samples.none()
         return self._recording(name, path)
 
+    def profile(self, name: str, path: Path) -> Profiles:
+        """One row for a file that shows or holds one person."""
+        face, voice = self.read(name, path)
+        if len(face) > 1:
+            raise InputError(f"{path} shows {len(face)} faces. Crop it to {name}'s.")
+        rows = Profiles.stack([Profiles.of("voice", voice), Profiles.of("face", face)])
+        return rows.pooled(np.ones((len(rows), 1), np.float32))
+
     def _photo(self, name: str, path: Path) -> Samples:
         """A row for each face that could be the photo's subject."""
         finder, reader = load_face_finder(self._choices["face finder"]), FaceReader(self._choices)

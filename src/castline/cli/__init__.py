@@ -24,7 +24,7 @@ MODULES = (
         "search",
         "catalog",
     ),
-    *("live", "group", "train", "batch", "evaluate", "models"),
+    *("live", "group", "train", "batch", "evaluate", "models", "calibrate"),
 )
 
 app = typer.Typer(

@@ -51,7 +51,13 @@ def analyze(
     language: LanguageOption = None,
     vocabulary: VocabularyOption = None,
     speakers: Annotated[
-        int | None, typer.Option(metavar="N", help="How many people speak, as a hint.")
+        int | None, typer.Option(metavar="N", help="How many people speak.")
+    ] = None,
+    min_speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="The fewest people who speak.")
+    ] = None,
+    max_speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="The most people who speak.")
     ] = None,
     sound_track: SoundTrackOption = None,
     without: WithoutOption = None,
@@ -91,6 +97,8 @@ def analyze(
             output=output,
             progress=progress,
             speakers=speakers,
+            min_speakers=min_speakers,
+            max_speakers=max_speakers,
             sound_track=sound_track,
             without=tuple(without or ()),
             models=models,

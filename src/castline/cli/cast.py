@@ -56,8 +56,7 @@ def add(
     with progress_bars() as progress:
         reader = SampleReader(choose_models(Settings(models=models, model_set=model_set), progress))
     for file in files:
-        if (faces := len(reader.read(folder.name, file)[0])) > 1:
-            raise InputError(f"{file} shows {faces} faces. Crop it to {folder.name}'s.")
+        reader.profile(folder.name, file)
     print("\n".join(map(str, add_samples(cast, name, files))) or f"{folder} already holds these.")
 
 

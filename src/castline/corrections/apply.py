@@ -17,11 +17,16 @@ from castline.corrections.words import SURE, given_names, timed_words, with_word
 from castline.decide.decide import decide
 from castline.evidence import Cast, Evidence, Hints, Samples
 from castline.result import NUMBERED, Result, Words
+from castline.scoring.profiles import membership, owners, rows_of
+from castline.scoring.scorer import Scorer
 from castline.settings import Settings
 from castline.words.utterances import CUE as TAG_CUE
 from castline.words.utterances import with_tags
 
 Named = TypeVar("Named", Samples, Hints)
+
+# Two voices that the user has parted need only this share of the usual separation.
+USERS_SEPARATION = 0.7
 
 
 def decide_corrected(
@@ -136,6 +141,35 @@ def _fits(result: Result, correction: Correction) -> bool:
 
 
 def _decide(evidence: Evidence, cast: Cast, settings: Settings, constraints: Constraints) -> Result:
+    """Speech that is given to a newcomer draws like speech after it, if the two really differ.
+
+    If they look and sound the same, what followed was only its neighbours, and it goes back.
+    """
+    result = _constrained(evidence, cast, settings, constraints)
+    known = {*(a.name for a in constraints.anchors if a.name not in constraints.typed), *cast.names}
+    pairs = {(c.was, c.name) for c in constraints.claims if c.teaches and c.name not in known}
+    if alike := {pair for pair in pairs if _is_one_person(result, evidence, *pair)}:
+        constraints.claims = [
+            replace(claim, teaches=False) if (claim.was, claim.name) in alike else claim
+            for claim in constraints.claims
+        ]
+        return _constrained(evidence, cast, settings, constraints)
+    return result
+
+
+def _is_one_person(result: Result, evidence: Evidence, first: str, second: str) -> bool:
+    place = np.array([*((first, second, p.name).index(p.name) for p in result.people), 2])
+    pair = rows_of(evidence).pooled(membership(place[owners(result, evidence)], 3))[:2]
+    scorer = Scorer.for_weights(evidence.weights)
+    voice = replace(scorer.voice, separation=USERS_SEPARATION * scorer.voice.separation)
+    scores = scorer.paired(pair[:1], pair[1:])
+    is_apart = replace(scorer, voice=voice).separation(pair).any()
+    return bool(first != second and scores.voice[0] > 0 and scores.face[0] >= 0 and not is_apart)
+
+
+def _constrained(
+    evidence: Evidence, cast: Cast, settings: Settings, constraints: Constraints
+) -> Result:
     if not constraints.anchors and not constraints.claims and not constraints.faces:
         return decide(evidence, cast, settings)
 

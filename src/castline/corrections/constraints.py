@@ -22,7 +22,8 @@ class Constraints:
         self.merged: set[str] = set()
         """Those whom the user made of two people, and has taken no speech from since."""
         self.last_number = 0
-        self._typed: set[str] = set()
+        self.typed: set[str] = set()
+        """The names that the user brought in."""
         for correction in corrections:
             self._add(correction)
 
@@ -36,7 +37,7 @@ class Constraints:
         claimed = {claim.name for claim in correction.claims}
         claimed |= {face.name for face in correction.faces}
         given = claimed | {new for _, new in correction.renames}
-        self._typed |= given - self.known
+        self.typed |= given - self.known
         self.held |= {*correction.holds, *claimed} - {NOBODY}
         if correction.forgotten:
             self.forgotten |= claimed
@@ -60,5 +61,5 @@ class Constraints:
         self.faces = [replace(face, name=now(face.name)) for face in self.faces]
         self.renamed = {first: now(name) for first, name in self.renamed.items()}
         # A name that the user typed and took back may yet be someone else's in a later cast.
-        if old not in self._typed and not NUMBERED.fullmatch(old):
+        if old not in self.typed and not NUMBERED.fullmatch(old):
             self.renamed.setdefault(old, new)

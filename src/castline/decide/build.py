@@ -23,6 +23,8 @@ from castline.scoring.scorer import Scorer
 # Segments that the segmentation gives less chance than this of sharing a speaker calibrate the
 # voice embedding.
 STRANGER_CHANCE = 0.05
+# Of a large cast, the likeliest few are tried, and all whom one segment or track matches this well.
+SMALL_CAST, PLAUSIBLE, BLOCK = 20, 3.0, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,13 @@ def lay_out(
     """`face_cues` has, for each cue from the picture, each observation's log-odds of speaking."""
     segments, observations = evidence.segments, evidence.observations
     tracks, photos = _fitted_faces(evidence, cast.faces, scorer.face)
+    video = Profiles.stack([Profiles.of("voice", segments), Profiles.of("face", tracks)])
     names = np.array(sorted(cast.names), str)
+    samples = cast_profiles(replace(cast, faces=photos), names, parameters)
+    is_member = samples.voice_weight + samples.face_weight > 0
+    kept = np.isin(names, cast.hints.name) | _is_plausible(samples, video, scorer)
+    members = is_member[kept] * is_member.sum() / max(is_member[kept].sum(), 1)
+    names, samples = names[kept], samples[kept]
     first_track, first_name = len(segments), len(segments) + len(tracks)
     total = first_name + len(names)
     starts, ends = cues.track_spans(observations, len(tracks))
@@ -85,10 +93,7 @@ def lay_out(
         links[cue] = matrix(_hint_links(hints, segments, names), 0, first_name)
     links = {cue: ratios for cue, ratios in links.items() if cue not in without}
 
-    samples = cast_profiles(replace(cast, faces=photos), names, parameters)
-    profiles = Profiles.stack(
-        [Profiles.of("voice", segments), Profiles.of("face", tracks), samples]
-    )
+    profiles = Profiles.stack([video, samples])
     nodes = Nodes(
         voice=profiles.voice,
         voice_weight=profiles.voice_weight * ("voice" not in without),
@@ -96,6 +101,7 @@ def lay_out(
         face_weight=profiles.face_weight * ("face" not in without),
         speech=_placed((segments.end - segments.start) / TICKS_PER_SECOND, 0, total),
         names=_placed(np.ones(len(names)), first_name, total),
+        members=_placed(members, first_name, total),
         count=np.ones(total, np.float32),
         time=_placed(np.r_[segments.start, (starts + ends) / 2] / TICKS_PER_SECOND, 0, total),
     )
@@ -118,6 +124,16 @@ def cast_profiles(cast: Cast, names: Array, parameters: Parameters) -> Profiles:
     faces = Profiles.of("face", cast.faces, parameters.photo_worth)
     owner = np.searchsorted(names, np.concatenate([cast.voices.name, cast.faces.name]))
     return Profiles.stack([voices, faces]).pooled(membership(owner, len(names)))
+
+
+def _is_plausible(samples: Profiles, video: Profiles, scorer: Scorer) -> Array:
+    """False for those of a large cast who resemble nobody here. The graph then stays small."""
+    if len(samples) <= SMALL_CAST:
+        return np.ones(len(samples), bool)
+    blocks = (video[first : first + BLOCK] for first in range(0, len(video), BLOCK))
+    best = [scorer.all_pairs(block, samples).fused.max(axis=0) for block in blocks]
+    scores = np.max([np.full(len(samples), -np.inf), *best], axis=0)
+    return np.asarray(scores > min(np.sort(scores)[-SMALL_CAST - 1], PLAUSIBLE))
 
 
 def _fitted_faces(

@@ -1,41 +1,75 @@
-"""Finding the people: merge nodes into groups, then let each node reconsider."""
+"""Finding the people: merge nodes into clusters, let each node reconsider, and split."""
 
 import numpy as np
 from scipy.ndimage import correlate1d
 
 from castline.columns import Array
 from castline.decide.graph import Graph, Nodes, compact, places
-from castline.decide.merging import CLASH, merge, merge_in_blocks, pair_odds, size_prior
+from castline.decide.merging import CLASH, NEVER, merge, merge_in_blocks, pair_odds, size_prior
+from castline.decide.splitting import best_splits, divided
 from castline.scoring.profiles import membership
 
 # Nodes meet within a minute, then eight minutes, and so on, which keeps the cost near linear.
 FIRST_BLOCK_SECONDS, BLOCK_GROWTH, MAX_NODES_AT_ONCE = 60, 8, 400
 ROUNDS = 2
 SCENE_BIN_SECONDS = 2.0
-# The user's count is worth up to these log-odds, tried in steps when it asks for more people.
-HINT_ODDS = (1.5, 3.0, 5.0)
+MAX_SPLIT_ROUNDS = 4
 
 
-def cluster(graph: Graph, pinned: Array, floor: float = 0.0) -> Array:
+def cluster(graph: Graph, pinned: Array, least: int = 0, most: int | None = None) -> Array:
     """A person's number for each node. Nodes that share a number in `pinned` stay together.
 
-    Groups merge above the log-odds `floor`, so a higher one finds more people.
+    Between `least` and `most` of the people speak, as far as the nodes and their names allow.
     """
-    singles, unit_odds = graph.grouped(pinned), graph.parameters.unit_odds
-    unit_of = merge_in_blocks(singles, FIRST_BLOCK_SECONDS, unit_odds + floor)
-    units = singles.grouped(unit_of)
+    singles = graph.grouped(pinned)
+    labels = _resegmented(singles, _agglomerated(singles))
+    for _ in range(MAX_SPLIT_ROUNDS):
+        if not (splits := [split for split in best_splits(singles, labels) if split.odds < 0]):
+            break
+        before, labels = labels, _resegmented(singles, divided(singles, labels, splits))
+        if labels.max() <= before.max():
+            break
+    return np.asarray(_with_count(singles, labels, least, most)[pinned])
+
+
+def _agglomerated(graph: Graph) -> Array:
+    unit_odds = graph.parameters.unit_odds
+    unit_of = merge_in_blocks(graph, FIRST_BLOCK_SECONDS, unit_odds)
+    units = graph.grouped(unit_of)
     labels, groups = np.arange(len(units)), units
     seconds = FIRST_BLOCK_SECONDS * BLOCK_GROWTH
     while len(groups) > MAX_NODES_AT_ONCE and seconds < units.nodes.middle.max():
-        labels = merge_in_blocks(groups, seconds, unit_odds / 2 + floor)[labels]
+        labels = merge_in_blocks(groups, seconds, unit_odds / 2)[labels]
         groups, seconds = units.grouped(labels), seconds * BLOCK_GROWTH
-    # Names wait until the groups are whole: a scrap of a face can resemble anyone's photo.
-    labels = reconsider(units, merge_in_blocks(groups, np.inf, floor)[labels])
-    labels = merge(units.grouped(labels), floor)[labels][unit_of]
+    # Names wait until the groups are whole: a glimpse of a face can resemble anyone's photo.
+    labels = reconsider(units, merge_in_blocks(groups, np.inf, 0)[labels])
+    return np.asarray(merge(units.grouped(labels))[labels][unit_of])
+
+
+def _resegmented(graph: Graph, labels: Array) -> Array:
     for _ in range(ROUNDS):
-        labels = reconsider(singles, labels)
-        labels = merge(singles.grouped(labels), floor)[labels]
-    return np.asarray(labels[pinned])
+        labels = reconsider(graph, labels)
+        labels = merge(graph.grouped(labels))[labels]
+    return labels
+
+
+def _with_count(graph: Graph, labels: Array, least: int, most: int | None) -> Array:
+    """Make the likeliest split or merge until the number of speakers is in range."""
+    while (count := len(_speakers(graph, labels))) < least:
+        if not (splits := best_splits(graph, labels, forced=True)):
+            break
+        labels = divided(graph, labels, splits[:1])
+        labels = merge(graph.grouped(labels), only_names=True)[labels]
+        if len(_speakers(graph, settled := reconsider(graph, labels))) == count + 1:
+            labels = settled
+    while most and len(speaking := _speakers(graph, labels)) > most:
+        people = graph.grouped(labels)[speaking]
+        odds = pair_odds(people.nodes, people.links.toarray(), graph.scorer, graph.parameters)
+        if odds.max() <= NEVER:
+            break
+        first, second = speaking[list(divmod(int(odds.argmax()), len(speaking)))]
+        labels = compact(np.where(labels == second, first, labels))
+    return labels
 
 
 def node_odds(graph: Graph, own: Array, people: Nodes) -> dict[str, Array]:
@@ -84,26 +118,6 @@ def _presence(nodes: Nodes, own: Array, people: int, seconds: float) -> Array:
     near = correlate1d(mass, np.exp(-np.abs(apart) / seconds), axis=0, mode="constant")[bins]
     near[rows, own[rows]] -= nodes.size[rows]
     return np.asarray(np.tanh(near))
-
-
-def cluster_towards(graph: Graph, pinned: Array, speakers: int | None) -> Array:
-    labels = cluster(graph, pinned)
-    if speakers is None:
-        return labels
-    for floor in HINT_ODDS:
-        if len(_speakers(graph, labels)) >= speakers:
-            break
-        stricter = cluster(graph, pinned, floor)
-        if len(_speakers(graph, stricter)) > len(_speakers(graph, labels)):
-            labels = stricter
-    while len(speaking := _speakers(graph, labels)) > speakers:
-        people = graph.grouped(labels)[speaking]
-        odds = pair_odds(people.nodes, people.links.toarray(), graph.scorer, graph.parameters)
-        if odds.max() < -HINT_ODDS[-1]:
-            break
-        first, second = speaking[list(divmod(int(odds.argmax()), len(speaking)))]
-        labels = compact(np.where(labels == second, first, labels))
-    return labels
 
 
 def _speakers(graph: Graph, labels: Array) -> Array:

@@ -19,6 +19,8 @@ class Nodes(Profiles):
     """Seconds of speech in the video."""
     names: Array
     """How many names the node has: never more than one."""
+    members: Array
+    """How many of the cast a name stands for: itself, and its share of those ruled out at once."""
     count: Array
     time: Array
     """The sum of the members' middle times, in seconds."""

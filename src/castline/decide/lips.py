@@ -44,6 +44,22 @@ def silent_segments(observations: Observations, face_odds: Array) -> Segments:
     return Segments(starts, ends, np.ones_like(starts), zeros, zeros[:, 0], zeros + np.nan)
 
 
+def alone_and_out_of_sync(evidence: Evidence, parameters: Parameters) -> Array:
+    """True for each observation of a shot's only face, if it talks out of time all through.
+
+    A face in company is not judged so: it may mutter through other people's turns.
+    """
+    observations = evidence.observations
+    heard = segment_at(evidence.segments, observations.tick + evidence.offset_ticks) >= 0
+    heard &= np.bincount(observations.tick)[observations.tick] == 1
+    fit = sync_fit(observations[heard], observations.track[heard], len(evidence.tracks), parameters)
+    return np.asarray(heard & (fit[observations.track] < 0) & (not _is_dubbed(fit)))
+
+
+def _is_dubbed(fit: Array) -> bool:
+    return bool((fit < 0).sum() >= DUBBED_PEOPLE and not (fit > 0).any())
+
+
 def voiced_over(evidence: Evidence, layout: Layout, labels: Array) -> Array:
     """True for each observation of a face that talks under someone else's voice.
 
@@ -54,8 +70,7 @@ def voiced_over(evidence: Evidence, layout: Layout, labels: Array) -> Array:
     person = labels[layout.tracks][observations.track]
     own = (segment >= 0) & (labels[segment] == person)
     fit = sync_fit(observations[own], person[own], len(labels), layout.graph.parameters)
-    is_dubbed = (fit < 0).sum() >= DUBBED_PEOPLE and not (fit > 0).any()
-    return np.asarray(own & (fit[person] < 0) & (not is_dubbed))
+    return np.asarray(own & (fit[person] < 0) & (not _is_dubbed(fit)))
 
 
 def all_but_mixed(layout: Layout, labels: Array, tracks: Array) -> Array:

@@ -6,7 +6,7 @@ from castline.columns import Array
 from castline.decide.graph import Graph, Nodes, compact
 from castline.decide.parameters import Parameters
 from castline.scoring.profiles import membership
-from castline.scoring.scorer import Scorer
+from castline.scoring.scorer import Scorer, Scores
 
 # The bar for a merge is lowered through these log-odds, so the surest merges inform the rest.
 BARS = (10.0, 6.0, 3.0, 1.5)
@@ -22,26 +22,39 @@ FEW_NODES = 200
 def pair_odds(nodes: Nodes, links: Array, scorer: Scorer, parameters: Parameters) -> Array:
     """The log-odds that each two nodes are one person."""
     bare, scores = nodes.is_bare_name, scorer.all_pairs(nodes, nodes)
-    odds = links / (1 + links.clip(0) / parameters.max_links)
-    odds[bare], odds[:, bare] = links[bare], links[:, bare]
     prior = size_prior(nodes.size[:, None], nodes.size, parameters)
-    prior = np.maximum(prior, prior.T) - scores.redundancy
-    has_samples = (nodes.voice_weight + nodes.face_weight)[bare, None] > 0
-    smallness = 1 / (1 + nodes.size / parameters.small_seconds)
-    prior[bare] = has_samples * name_prior(nodes, parameters)
-    prior[bare] += parameters.small_name_prior * smallness
-    prior[:, bare] = prior[bare].T
-    odds += scores.voice + scores.face + prior
+    odds = links / (1 + links.clip(0) / parameters.max_links) + np.maximum(prior, prior.T)
+    # Two faces that are plainly different are two people, however alike their voices are.
+    voice = np.minimum(
+        scores.voice, scores.voice * np.exp(parameters.face_veto * scores.face.clip(max=0))
+    )
+    odds += voice + scores.face - scores.redundancy
+    odds -= parameters.separation_weight * scorer.separation(nodes)
+    odds[bare] = links[bare] + name_odds(nodes, scores, scorer, parameters)[bare]
+    odds[:, bare] = odds[bare].T
     named = np.flatnonzero(nodes.names)
     odds[named[:, None], named] = NEVER
     np.fill_diagonal(odds, NEVER)
     return np.asarray(odds)
 
 
+def name_odds(nodes: Nodes, scores: Scores, scorer: Scorer, parameters: Parameters) -> Array:
+    """Names x nodes: the log-odds that the samples are of that node, with no hint counted."""
+    smallness = parameters.small_name_prior / (1 + nodes.size / parameters.small_seconds)
+    has_samples = (nodes.voice_weight + nodes.face_weight)[:, None] > 0
+    prior = name_prior(nodes, parameters) - scorer.name_margin(nodes, nodes)
+    return np.asarray(scores.voice + scores.face + has_samples * prior + smallness)
+
+
 def name_prior(nodes: Nodes, parameters: Parameters) -> float:
-    """The more of the cast is found, the likelier it is that the rest are in the video too."""
-    found = 1 - nodes.is_bare_name.sum() / max(nodes.names.sum(), 1)
-    return float((1 - found) * parameters.name_prior + found * parameters.found_name_prior)
+    """Every member still sought is one more chance for a stranger to match by accident.
+
+    The more of the cast is found, the likelier it is that the rest are in the video too.
+    """
+    members, sought = nodes.members.sum(), nodes.members[nodes.is_bare_name].sum()
+    found = 1 - sought / max(members, 1)
+    prior = (1 - found) * parameters.name_prior + found * parameters.found_name_prior
+    return float(prior - parameters.cast_size_weight * np.log(max(sought, 1)))
 
 
 def size_prior(size: Array, other: Array, parameters: Parameters) -> Array:
@@ -50,11 +63,13 @@ def size_prior(size: Array, other: Array, parameters: Parameters) -> Array:
     return np.asarray(parameters.merge_prior + pull)
 
 
-def merge(graph: Graph, floor: float) -> Array:
+def merge(graph: Graph, floor: float = 0.0, only_names: bool = False) -> Array:
     """A group's number for each node, once no two groups have log-odds above the floor."""
     labels, nodes, links = np.arange(len(graph)), graph.nodes, graph.links.toarray()
     while len(nodes) > 1:
         odds = pair_odds(nodes, links, graph.scorer, graph.parameters)
+        if only_names:
+            odds[~(nodes.is_bare_name[:, None] | nodes.is_bare_name)] = NEVER
         if (best := odds.max()) <= floor:
             break
         step = _stars(odds, max([floor, *(bar for bar in BARS if bar < best)]))

@@ -36,6 +36,8 @@ class Parameters:
     merge_prior: float  # Two clusters are different people until the cues say otherwise.
     size_prior: float  # A small cluster most likely belongs to whoever talks most.
     small_seconds: float  # The size at which a cluster feels half of that pull.
+    face_veto: float  # How fast unlike faces take away the worth of like voices.
+    separation_weight: float
     unit_odds: float  # Nodes that agree this strongly move as one.
     scene_weight: float  # For someone who is heard or seen within `scene_seconds`.
     scene_seconds: float
@@ -45,12 +47,14 @@ class Parameters:
     recording_worth: float
     name_prior: float  # With none of the cast found yet,
     found_name_prior: float  # and with all of the rest found.
+    cast_size_weight: float  # Against a name, for each e-fold of members still sought.
     small_name_prior: float  # A small cluster must match better still.
 
     # Posteriors.
     temperature: float  # Cues overlap in what they know, so their sum is softened.
     neighbour_weight: float  # In an overlap, for whoever speaks just before or after it.
     speaking_lip_weight: float  # How far lips sway a face's chance of speaking, given the turns.
+    speaking_motion_weight: float  # The same for motion alone: several people may talk at once.
 
     # Where the speaker changes with no pause: for each tick, and then for each place.
     edge_lip_weight: float

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from platformdirs import user_data_path
 
 from castline.columns import Array
 from castline.scoring.profiles import Kind
+from castline.store.records import load_document, save_document
 
 SHIPPED = Path(__file__).with_name("calibrations.json")
 # An embedding is sometimes of the wrong thing altogether, so no one comparison counts for more.
@@ -27,6 +29,12 @@ class Calibration:
     half_weight: float
     """The weight at which an embedding is half signal and half noise."""
     kind: Kind
+    name_margin: float = 0.0
+    """The log-odds by which a match with a cast's sample is less sure than its cosine says."""
+    separation: float = 0.3
+    """For voices: the ratio of distance to scatter from which two means are two people."""
+    redundancy: float = 7.0
+    """For faces: look-alikes tend to sound alike, so both prove this much less than their sum."""
     sha256: tuple[str, ...] = ()
     """The files that hold these weights."""
 
@@ -48,6 +56,26 @@ class Calibration:
 @cache
 def calibration_for(kind: Kind, sha256: str) -> Calibration:
     """Weights that have no calibration get that of the preferred model of their kind."""
-    known = msgspec.json.decode(SHIPPED.read_bytes(), type=dict[str, Calibration]).values()
-    of_kind = [calibration for calibration in known if calibration.kind == kind]
+    if not is_shipped(sha256) and (own := _own_file(kind, sha256)).is_file():
+        return load_document(own, Calibration)
+    of_kind = [calibration for calibration in read_calibrations() if calibration.kind == kind]
     return next((one for one in of_kind if sha256 in one.sha256), of_kind[0])
+
+
+def is_shipped(sha256: str) -> bool:
+    return any(sha256 in calibration.sha256 for calibration in read_calibrations())
+
+
+def save_calibration(calibration: Calibration) -> Path:
+    save_document(path := _own_file(calibration.kind, calibration.sha256[0]), calibration)
+    calibration_for.cache_clear()
+    return path
+
+
+@cache
+def read_calibrations(path: Path = SHIPPED) -> list[Calibration]:
+    return [*msgspec.json.decode(path.read_bytes(), type=dict[str, Calibration]).values()]
+
+
+def _own_file(kind: Kind, sha256: str) -> Path:
+    return user_data_path("castline") / "calibrations" / f"{kind}-{sha256}.json"

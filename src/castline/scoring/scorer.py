@@ -10,8 +10,10 @@ from castline.columns import Array, unit
 from castline.scoring.calibration import Calibration, calibration_for
 from castline.scoring.profiles import KINDS, Profiles
 
-# People who look alike tend to sound alike, so the two prove this much less than their sum.
-REDUNDANCY = 7.0
+# A voice's scatter is known from this much speech, which comes in segments of about this length.
+MIN_SECONDS, SEGMENT_SECONDS = 3.0, 1.2
+# The best of all divisions of one voice lies this many times further apart than a random one.
+CHANCE_SPLIT = 1.2
 
 
 class Scores(NamedTuple):
@@ -52,6 +54,34 @@ class Scorer:
         """Each row of `first` against the same row of `second`."""
         return self._scores(first, second, paired=True)
 
+    def separation(self, profiles: Profiles) -> Array:
+        """Rows x rows: how far two voices lie apart, beyond what one voice's halves do; else 0.
+
+        One room or one line makes all voices alike, which fools a cosine. Here the distance between
+        two means is measured against the scatter about them, which the room shrinks just as much.
+        """
+        apart, rows = (
+            np.zeros((len(profiles),) * 2, np.float32),
+            profiles.voice_weight > MIN_SECONDS,
+        )
+        if rows.sum() > 1:
+            weights = profiles.voice_weight[rows]
+            means, counts = profiles.voice[rows] / weights[:, None], weights / SEGMENT_SECONDS
+            squares = np.diag(products := means @ means.T)
+            scatter = (counts * (1 - squares)).clip(1e-3)
+            scatter = (scatter[:, None] + scatter) / (counts[:, None] + counts - 2)
+            chance = 1 / counts[:, None] + 1 / counts
+            ratio = (squares[:, None] + squares - 2 * products) / scatter - CHANCE_SPLIT * chance
+            excess = np.log(np.maximum(ratio / self.voice.separation, 1))
+            apart[np.ix_(rows, rows)] = excess / (1 + CHANCE_SPLIT * chance / self.voice.separation)
+        return apart
+
+    def name_margin(self, samples: Profiles, people: Profiles) -> Array:
+        """Samples x people: what to take off a match, so that strangers seldom get a name."""
+        voice, face = (np.outer(samples.only(k)[1] > 0, people.only(k)[1] > 0) for k in KINDS)
+        margins = voice * self.voice.name_margin + face * self.face.name_margin
+        return np.asarray(margins / np.maximum(voice.astype(int) + face, 1))
+
     def _scores(self, first: Profiles, second: Profiles, paired: bool) -> Scores:
         ratios, trusts = [], []
         for kind, calibration in zip(KINDS, (self.voice, self.face), strict=True):
@@ -65,4 +95,4 @@ class Scorer:
                 ratio[rows] = calibration.log_ratio(cosine, trust[rows])
             ratios.append(ratio)
             trusts.append(trust)
-        return Scores(ratios[0], ratios[1], REDUNDANCY * trusts[0] * trusts[1])
+        return Scores(ratios[0], ratios[1], self.face.redundancy * trusts[0] * trusts[1])

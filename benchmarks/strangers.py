@@ -1,0 +1,148 @@
+"""How often a stranger gets a name, by size of cast and by group, as Markdown tables.
+
+    python benchmarks/strangers.py SHARED WORK FACES VOICES
+
+All the talking heads of SHARED are joined into one video, which is analysed with no cast, and then
+against random casts of people who are not in it. FACES holds UTKFace's photos, whose names give
+age, sex and race. VOICES is a checkout of speechocean762, which gives each speaker's age and sex.
+
+For the groups, each photo or recording stands for one person in a video, against a cast of fifty
+others of the same group, which is the hard case.
+"""
+
+import argparse
+import logging
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from accuracy import SETS, table
+
+import castline
+from castline.cast.enrolment import SampleReader
+from castline.decide.decide import decide
+from castline.decide.parameters import load_parameters
+from castline.evidence import Cast, Samples
+from castline.models.choose import choose_models
+from castline.scoring.profiles import Profiles
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
+from conversations import film
+
+CAST_SIZES, DRAWS, GROUP_CAST = (1, 6, 50, 500, 1000), 5, 50
+PHOTOS_A_RACE, SHOT_TICKS = 250, 125
+RACES = ("White", "Black", "Asian", "Indian", "Other")
+
+
+def age_group(age: int) -> str:
+    return (
+        "under 16"
+        if age < 16
+        else "16 to 39"
+        if age < 40
+        else "40 to 59"
+        if age < 60
+        else "60 and over"
+    )
+
+
+def photos(folder: Path) -> dict[Path, tuple[str, ...]]:
+    by_race, rng = defaultdict(list), np.random.default_rng(0)
+    for file in sorted(folder.glob("*_?_?_*.jpg")):
+        age, sex, race = map(int, file.name.split("_")[:3])
+        by_race[race].append((file, (("Male", "Female")[sex], age_group(age), RACES[race])))
+    return dict(
+        own[n] for own in by_race.values() for n in rng.permutation(len(own))[:PHOTOS_A_RACE]
+    )
+
+
+def recordings(folder: Path) -> dict[Path, tuple[str, ...]]:
+    age, sex = (
+        dict(line.split() for file in folder.glob(f"*/spk2{label}") for line in file.open())
+        for label in ("age", "gender")
+    )
+    longest = {
+        n: max(folder.glob(f"WAVE/SPEAKER{n}/*"), key=lambda f: f.stat().st_size) for n in age
+    }
+    return {longest[n]: ({"m": "Male", "f": "Female"}[sex[n]], age_group(int(age[n]))) for n in age}
+
+
+def enrol(reader: SampleReader, files) -> tuple[Samples, Samples]:
+    rows = []
+    for file in files:
+        with suppress(castline.InputError):
+            rows.append(reader.read(str(file), file))
+    return tuple(Samples.join(kind) for kind in zip(*rows, strict=True))
+
+
+def named_share(evidence, cast: Cast) -> float:
+    turns = decide(evidence, cast, castline.Settings()).turns
+    return 100 * sum(t.duration for t in turns if t.person.named) / sum(t.duration for t in turns)
+
+
+def false_names(
+    reader: SampleReader, kind: str, samples: Samples, labels: dict
+) -> dict[str, float]:
+    """Per cent who pass the bar for a name with one of the cast, from the rate for a pair."""
+    parameters, (names, who) = load_parameters(), np.unique(samples.name, return_inverse=True)
+    people = Profiles.of(kind, samples).pooled(np.eye(len(names), dtype=np.float32)[who])
+    worth = parameters.photo_worth if kind == "face" else parameters.recording_worth
+    cast = Profiles(*(worth * column for column in vars(people).values()))
+    odds = reader.scorer.all_pairs(cast, people).fused - reader.scorer.name_margin(cast, people)
+    passes = odds + parameters.name_prior > parameters.cast_size_weight * np.log(GROUP_CAST)
+    np.fill_diagonal(passes, False)
+    rates = {}
+    for group in sorted({group for own in labels.values() for group in own}):
+        if (
+            len(rows := np.flatnonzero([group in labels[Path(name)] for name in names]))
+            > GROUP_CAST
+        ):
+            a_pair = passes[np.ix_(rows, rows)].sum() / (len(rows) * (len(rows) - 1))
+            rates[f"{kind.title()}: {group}"] = 100 * (1 - (1 - a_pair) ** GROUP_CAST)
+    return rates
+
+
+def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
+    heads, rng = sorted(shared.glob("data/heads/[fm]*")), np.random.default_rng(0)
+    if not (video := work / "all-heads.mp4").exists():
+        film([(one, one, SHOT_TICKS) for one in heads], video, rng)
+    labels, sizes, groups = photos(faces) | recordings(voices), [], []
+    for models, label in SETS.items():
+        options = {"models": shared / "models", "model_set": models}
+        analysis = castline.analyze(video, output=work / f"all-heads-{models}", **options)
+        reader = SampleReader(choose_models(castline.Settings(**options)))
+        seen, heard = enrol(reader, labels)
+        adults = seen[np.array(["under 16" not in labels[Path(name)] for name in seen.name])]
+        shares = [
+            np.mean(
+                [
+                    named_share(analysis.evidence, Cast(pool[rng.permutation(len(pool))[:size]]))
+                    for _ in range(DRAWS)
+                ]
+            )
+            for size in CAST_SIZES
+            for pool in [adults if size <= len(adults) else seen]
+        ]
+        by_voice = named_share(analysis.evidence, Cast(voices=heard))
+        sizes.append([label, f"{len(analysis.people)} of {len(heads)}", *shares, by_voice])
+        groups.append(
+            false_names(reader, "face", seen, labels) | false_names(reader, "voice", heard, labels)
+        )
+    header = ["Models", "People found", *(f"{size} photos" for size in CAST_SIZES), "250 voices"]
+    table("Speech given a name by a cast of strangers, %", header, sizes)
+    rows = ([group, *(rates.get(group, "") for rates in groups)] for group in groups[0])
+    table(
+        f"People named by a cast of {GROUP_CAST} of their own group, %",
+        ["Group", *SETS.values()],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for argument in ("shared", "work", "faces", "voices"):
+        parser.add_argument(argument, type=Path)
+    logging.disable(logging.WARNING)
+    main(**vars(parser.parse_args()))
