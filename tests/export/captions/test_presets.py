@@ -198,6 +198,12 @@ def test_the_command_lists_the_time_and_the_rule(tmp_path):
     assert run.exit_code == 1
 
 
+def test_default_captions_at_the_bottom_keep_their_times_at_a_cut():
+    made = staged.result(captions=[(1.1, 3.1, "Ada", "Hello.")], cuts=[1, 3])
+    (item,) = caption_track(made, format_of(".srt"), Rules()).captions
+    assert (item.start, item.end) == (1.1, 3.1)
+
+
 def test_default_captions_are_long_enough_to_read():
     captions = [(1, 1.427, "Ada", "No."), (1.427, 4, "Bo", "Yes, it is."), (9, 9.2, "Bo", "Oh.")]
     items = lay_out(staged.result(captions=captions, seconds=12))

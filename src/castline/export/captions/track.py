@@ -47,6 +47,8 @@ def make_track(result: Result, rules: Rules, limits: Limits) -> Track:
         result, rules = _names_only(result, rules)
     rules, carrier = limits(result, rules)
     rules = replace(rules, dash=carrier.spell(rules.dash))
+    if not rules.preset and rules.placement == "bottom" and rules.shot_margin == Rules.shot_margin:
+        rules = replace(rules, shot_margin=0.0)  # A cut does not move these, so their times stay.
     if carrier.has:
         text = "".join(carrier.spell(" ".join(c.text.split())) for c in result.captions)
         if text.count(UNKNOWN) > max(MAX_UNKNOWN_SHARE * len(text), 1):

@@ -14,8 +14,8 @@ WHOLE = Box(0.0, 0.0, 1.0, 1.0)
 # A caption can stand beside a face that is seen for this share of its time. A viewer can tell who
 # speaks from less.
 MIN_SEEN_SHARE, MIN_GLIMPSED_SHARE = 0.45, 0.3
-# Faces in a shot this long have places of their own, as in a call or on a panel.
-MIN_STEADY_SECONDS = 12.0
+# Faces in a shot this long have places of their own, as in a call, a panel or a two-shot.
+MIN_STEADY_SECONDS = 3.0
 # A face this far from the sides of a cell, as a share of its width, is that cell's.
 MIN_INSET_SHARE = 0.25
 # A face's box may reach past the edge of its tile, but this much of it is inside.
