@@ -98,11 +98,12 @@ def lay_out(
     rows = [row for lane in sequences for row in lane]
     if len(sequences) > 1:
         rows.sort(key=lambda row: row[0].start)
+
+    # A tile's size and a name both take room from the words, so they are settled before cutting.
     for row in rows:
         room = placer.room(row)
         for token in row:
             token.room, token.lines = room
-
     labels = speakers.labels(result, rules, carrier.spell, fits)
     for token in speakers.needing_names(rows, rules, viewer, colours):
         token.label, token.needs_name = labels[token.person], token.person >= 0

@@ -1,8 +1,7 @@
 """Giving each caption one place for all its time: beside its speaker, off faces and text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from castline.export.captions.carrier import Box, Carrier
@@ -32,8 +31,8 @@ class Timed:
     cut: Cut
 
     @property
-    def tokens(self) -> list[Token]:
-        return list(self.setter.tokens[self.cut.first : self.cut.last])
+    def tokens(self) -> Sequence[Token]:
+        return self.setter.tokens[self.cut.first : self.cut.last]
 
 
 class Place(NamedTuple):
@@ -42,6 +41,23 @@ class Place(NamedTuple):
     at_bottom: bool
     covers: bool
     """Whether it lies over a face or text, for want of any better place."""
+
+
+class _View(NamedTuple):
+    """What is in the picture while one caption is up."""
+
+    face: Box | None
+    """The speaker's, if the caption can stand by it."""
+    tile: Box
+    seat: tuple[int, int]
+    """The speaker and the shot."""
+    others: list[Box]
+    """The faces of everyone else."""
+    faces: list[Box]
+    essential: list[Box]
+    """The text, and the faces without their chins."""
+    text: list[Box]
+    captions: list[Box]
 
 
 class Placer:
@@ -67,72 +83,75 @@ class Placer:
 
     def place(self, caption: Timed, label_if_away: str) -> Place:
         """`label_if_away` is added, if it fits, where the place does not say who speaks."""
-        stage, viewer, setter, cut = self._stage, self._viewer, caption.setter, caption.cut
         if not self._carrier.movable:
-            return Place(cut.lines, stage.box(self._size(setter, cut.lines), 0.5, 1), True, False)
-        middle, person = (caption.start + caption.end) / 2, setter.tokens[cut.first].person
-        faces, text = (
-            viewer.faces(caption.start, caption.end),
-            viewer.text(caption.start, caption.end),
-        )
-        self._up = [(end, box) for end, box in self._up if end > caption.start]
-        fixed = text + [box for _, box in self._up]
-        chinless = [_chinless(face.box) for face in faces]
-        boxes = [face.box for face in faces] if self._follows else chinless
-        others = [face.box for face in faces if face.person != person]
-        is_alone = setter.tokens[cut.last - 1].person == person
-        face = speaker_face(faces, person) if self._follows and is_alone else None
-
-        best, ways, tile, seat = None, [cut.lines], WHOLE, (person, viewer.shot(middle))
-        if face:
-            tile = viewer.tile(face, faces, middle) if len(faces) > 1 else WHOLE
-            options = partial(
-                self._beside, caption, ways, face, tile, others, self._seats.get(seat)
-            )
-            best = cheapest(options(), boxes + fixed)
-            if (
-                tile != WHOLE and best and best.cost > AWAY
-            ):  # Better on a chin than in another tile.
-                best = cheapest(options(), chinless + fixed)
-        if best is None or best.cost > AWAY:
-            named = label_if_away and setter.set(cut.first, cut.last, label_if_away, stage.room())
-            ways.append(named.lines if named and is_alone else cut.lines)
-            is_centred = not self._follows or tile != WHOLE
-            places = stage.away(self._size(setter, ways[-1]), fixed, others, is_centred)
-            away = cheapest(places, boxes + fixed)
-            assert away is not None
-            if best is None or away.cost <= best.cost:
-                best = away._replace(lines=-1)
-        if best.lines >= 0:
-            self._seats[seat] = best.box
+            return Place(caption.cut.lines, self._bottom(caption, caption.cut.lines), True, False)
+        view = self._view(caption)
+        best = self._beside(caption, view)
+        if best and best.cost <= AWAY:
+            self._seats[view.seat] = best.box
+        else:
+            away = self._away(caption, view, label_if_away)
+            best = best if best and best.cost < away.cost else away
         self._up.append((caption.end, best.box))
-        lines, covers = ways[best.lines], any(map(best.box.covers, chinless + text))
-        return Place(
-            lines, best.box, best.box == stage.box(self._size(setter, lines), 0.5, 1), covers
+        at_bottom = best.box == self._bottom(caption, best.lines)
+        return Place(best.lines, best.box, at_bottom, any(map(best.box.covers, view.essential)))
+
+    def _view(self, caption: Timed) -> _View:
+        viewer, start, end = self._viewer, caption.start, caption.end
+        faces, text = viewer.faces(start, end), viewer.text(start, end)
+        person, last = caption.tokens[0].person, caption.tokens[-1].person
+        face = speaker_face(faces, person) if self._follows and last == person else None
+        self._up = [(until, box) for until, box in self._up if until > start]
+        return _View(
+            face,
+            viewer.tile(face, faces, (start + end) / 2) if face and len(faces) > 1 else WHOLE,
+            (person, viewer.shot((start + end) / 2)),
+            others=[other.box for other in faces if other.person != person],
+            faces=[one.box for one in faces],
+            essential=[_chinless(one.box) for one in faces] + text,
+            text=text,
+            captions=[box for _, box in self._up],
         )
 
-    def _beside(
-        self,
-        caption: Timed,
-        ways: list[tuple[Line, ...]],
-        face: Box,
-        tile: Box,
-        others: list[Box],
-        was: Box | None,
-    ) -> Iterator[Option]:
-        """Places for the caption's lines, then for narrower ones, which are added to `ways`."""
+    def _beside(self, caption: Timed, view: _View) -> Option | None:
+        best = cheapest(self._around(caption, view), view.faces + view.text + view.captions)
+        # A caption is better on a chin than in someone else's tile.
+        if best and best.cost > AWAY and view.tile != WHOLE:
+            return cheapest(self._around(caption, view), view.essential + view.captions)
+        return best
+
+    def _around(self, caption: Timed, view: _View) -> Iterator[Option]:
+        """Places by the speaker's face for the caption's lines, and then for narrower ones."""
+        if view.face is None:
+            return
         stage, setter, cut = self._stage, caption.setter, caption.cut
         widest = max(stage.width(setter.text(line)) for line in cut.lines)
+        was, label = self._seats.get(view.seat), setter.tokens[cut.first].label
         for share in (1, *NARROWER) if widest > stage.width(NARROWEST) else (1,):
+            lines = cut.lines
             if share < 1:
-                label = setter.tokens[cut.first].label
                 setting = setter.set(cut.first, cut.last, label, share * widest)
-                if not setting or setting.cost > AWAY:
+                if setting is None or setting.cost > AWAY:
                     continue
-                ways.append(setting.lines)
-            n = len(ways) - 1 if share < 1 else 0
-            for cost, box, _ in stage.beside(self._size(setter, ways[n]), face, tile, others, was):
-                yield Option(cost + NARROWED * (1 - share), box, n)
+                lines = setting.lines
+            size = self._size(setter, lines)
+            for cost, box, _ in stage.beside(size, view.face, view.tile, view.others, was):
+                yield Option(cost + NARROWED * (1 - share), box, lines)
+
+    def _away(self, caption: Timed, view: _View, label: str) -> Option:
+        setter, cut, lines = caption.setter, caption.cut, caption.cut.lines
+        if label and caption.tokens[0].person == caption.tokens[-1].person:
+            named = setter.set(cut.first, cut.last, label, self._stage.room())
+            lines = named.lines if named else lines
+        is_centred = not self._follows or view.tile != WHOLE
+        size, below = self._size(setter, lines), view.text + view.captions
+        taken = view.faces + below if self._follows else view.essential + view.captions
+        best = cheapest(self._stage.away(size, below, view.others, is_centred), taken)
+        assert best is not None
+        return best._replace(lines=lines)
+
+    def _bottom(self, caption: Timed, lines: tuple[Line, ...]) -> Box:
+        return self._stage.box(self._size(caption.setter, lines), 0.5, 1)
 
     def _size(self, setter: Typesetter, lines: tuple[Line, ...]) -> tuple[float, float]:
         return self._stage.size([setter.text(line) for line in lines])

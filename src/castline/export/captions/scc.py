@@ -84,17 +84,22 @@ def _schedule(captions: Sequence[Shown]) -> Iterator[tuple[int, list[int]]]:
             sent.append((frame, words))
         if erase_at is not None:
             sent.append((erase_at, [ERASE, ERASE]))
-        # Showing and erasing start lines of their own: some readers time a line as a whole.
-        for is_timed, run in groupby(reversed(sent), lambda part: part[1][0] in (SHOW, ERASE)):
-            parts = list(run)
-            for frame, words in (
-                parts if is_timed else [(parts[0][0], [w for p in parts for w in p[1]])]
-            ):
-                yield (frame := max(frame, free)), words
-                free = frame + len(words)
+        for frame, words in _as_lines(sent[::-1]):
+            yield (frame := max(frame, free)), words
+            free = frame + len(words)
         erase_at = round(item.end * RATE)
     if erase_at is not None:
         yield max(erase_at, free), [ERASE, ERASE]
+
+
+def _as_lines(sent: list[tuple[int, list[int]]]) -> Iterator[tuple[int, list[int]]]:
+    """Showing and erasing get lines of their own, as some readers time a line as a whole."""
+    for is_timed, run in groupby(sent, lambda part: part[1][0] in (SHOW, ERASE)):
+        parts = list(run)
+        if is_timed:
+            yield from parts
+        else:
+            yield parts[0][0], [word for _, words in parts for word in words]
 
 
 def _load(item: Shown) -> list[list[int]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from castline.evidence import Source
 from castline.export.captions.carrier import Box, Carrier
+from castline.export.captions.lines import Line
 from castline.export.captions.rules import Rules
 from castline.export.captions.view import WHOLE
 from castline.export.wrap import ems
@@ -32,8 +33,8 @@ HIGHEST_RAISED = 0.6
 class Option(NamedTuple):
     cost: float
     box: Box
-    lines: int = 0
-    """Which of the ways to set the caption's lines it is for."""
+    lines: tuple[Line, ...] = ()
+    """How the caption's lines are set in this box."""
 
 
 def canvas_size(source: Source) -> tuple[int, int]:
