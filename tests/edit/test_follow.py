@@ -7,7 +7,7 @@ import staged
 import studio
 from studio import BLUE, LEFT, RED, RIGHT, film, room, shots, talk, where
 
-from castline.edit.follow.regions import face_regions, picture_region
+from castline.edit.follow.regions import face_regions, is_slide, picture_region
 from castline.edit.switching import best_shots
 from castline.media.pictures import read_pictures
 
@@ -91,6 +91,11 @@ def test_a_slide_with_a_small_speaker_is_shown_whole(tmp_path):
         video = film(tmp_path / f"{name}.mp4", [picture] * 25)
         (shot,) = shots(staged.filmed(talk([(0, 1, "Ada")], [(0, 1, "Ada", face)]), video))
         assert np.ptp(shot.panes[0].crops[0, ::2]) == pytest.approx(width, abs=0.15)
+
+
+def test_a_large_presenter_on_a_plain_wall_is_a_slide_only_beside_text():
+    wall, face = np.full((360, 640), 240, np.uint8), np.array([[0.8, 0.2, 0.92, 0.45]])
+    assert [is_slide(wall, (0, 0, 1, 1), face, lines) for lines in (2, 6)] == [False, True]
 
 
 def test_a_crop_keeps_to_its_tile_and_off_black_bars_but_a_table_is_no_edge():

@@ -124,6 +124,14 @@ def test_a_stretch_has_its_own_pictures_and_sound(tmp_path):
     assert np.corrcoef(heard, load_sound(video, 2, 3)[:15000])[0, 1] > 0.9
 
 
+def test_a_caption_style_with_no_words_says_so(tmp_path, caplog):
+    analysis = studio.analysis(SEEN, staged.film(tmp_path / "a.mp4", [0], (64, 36)))
+    analysis.render(tmp_path / "a.mkv")
+    assert not caplog.text
+    analysis.render(tmp_path / "a.mkv", style="clean")
+    assert "--transcribe" in caplog.text
+
+
 def test_every_microphones_track_is_heard(tmp_path):
     tracks = [studio.bursts(2, n) * (np.arange(32000) // 16000 == n) for n in (0, 1)]
     video = studio.film(tmp_path / "a.mp4", [studio.room()] * 50, sounds=tracks)

@@ -1,5 +1,6 @@
 """One video, or a stretch of it, reframed or as it is, with the result drawn in."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from castline.progress import Progress, silent
 from castline.result import Person, Result
 from castline.store.outputs import output
 from castline.timecode import clock
+
+log = logging.getLogger("castline")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Renderer:
         self._check_time(start)
         if end is not None and not end > start:
             raise InputError(f"The end, {end:g} s, is not after the start. Give a later one.")
+        self._note_no_words()
+        return self._write(path, start, end, progress)
+
+    def _write(self, path: Path, start: float, end: float | None, progress: Progress) -> Path:
         result, whole = self.result, self.result.source.duration
         if start or end:
             end = min(end or whole, whole)
@@ -74,8 +81,9 @@ class Renderer:
         def report(step: str, done: float, total: float | None) -> None:
             progress("Writing clips", before + done * (step == "Rendering"), whole)
 
+        self._note_no_words()
         for stretch, file in zip(stretches, files, strict=True):
-            self.render(file, stretch.start, stretch.end, report)
+            self._write(file, stretch.start, stretch.end, report)
             before += stretch.end - stretch.start
         progress("Writing clips", whole, whole)
         return list(files)
@@ -92,6 +100,11 @@ class Renderer:
             )
         sound = (Span(footage, start, end),) * footage.source.has_sound
         return Timeline(size, footage.rate, shots, sound, blur=bool(self.options.follow))
+
+    def _note_no_words(self) -> None:
+        style = self.options.chosen_style()
+        if style.captions and not (style.boxes or self.result.captions):
+            log.warning("There are no words to caption. Analyse with --subtitles or --transcribe.")
 
     def _check_time(self, time: float) -> None:
         if not 0 <= time < self.result.source.duration:

@@ -11,8 +11,10 @@ DARK, FLAT = 48, 3
 SHARP, BAR_SHARE, SEAM_SHARE = 6, 0.5, 0.72
 # Compression smears an edge over a few pixels, which are left out too.
 INSET = 2
-# Around a slide, people are small, and most of the picture is exactly flat.
-SLIDE_FACE_HEIGHT, SLIDE_FACES_AREA, SLIDE_FLAT_SHARE = 0.16, 0.018, 0.6
+# A slide is mostly exactly flat, or has many lines of text. With both signs, the people beside it
+# may cover twice as much.
+SLIDE_FLAT_SHARE, SLIDE_LINES = 0.6, 3
+SLIDE_FACE_HEIGHT, SLIDE_FACES_AREA = 0.16, 0.018
 
 Pixels = tuple[int, int, int, int]
 
@@ -52,13 +54,14 @@ def face_regions(gray: Array, faces: Array) -> list[Rect]:
 
 def is_slide(gray: Array, region: Rect, faces: Array, text_lines: int) -> bool:
     """Whether the picture is a slide or a shared screen, with any people small beside it."""
-    heights = faces[:, 3] - faces[:, 1]
-    if heights.max(initial=0) > SLIDE_FACE_HEIGHT or area(faces).sum() > SLIDE_FACES_AREA:
-        return False
+    tallest, covered = (faces[:, 3] - faces[:, 1]).max(initial=0), area(faces).sum()
     x1, y1, x2, y2 = (np.array(region) * (gray.shape[::-1] * 2)).astype(int)
     part = gray[y1:y2:4, x1:x2:4]
     flat = (part[1:, 1:] == part[:-1, 1:]) & (part[1:, 1:] == part[1:, :-1])
-    return text_lines > 3 + len(faces) or bool(flat.mean() > SLIDE_FLAT_SHARE)
+    # In a call, each face has a line of text too: its name.
+    signs = int(flat.mean() > SLIDE_FLAT_SHARE) + int(text_lines > SLIDE_LINES + len(faces))
+    is_small = tallest <= SLIDE_FACE_HEIGHT and covered <= SLIDE_FACES_AREA
+    return bool(signs == 2 and covered <= 2 * SLIDE_FACES_AREA) or bool(signs and is_small)
 
 
 def _fractions(region: Pixels, scale: Array) -> Rect:
