@@ -22,7 +22,7 @@ from torch.nn import functional
 
 from castline.spatial import attention
 from castline.spatial.gaze import STEPS_PER_SECOND, Gaze, heading, wrap
-from castline.spatial.seating import seat_heads
+from castline.spatial.speakers import seat_heads
 from castline.store.atomic import replacing
 
 SCREEN, BOARD, TABLE, ELSEWHERE = -1, -2, -3, -4

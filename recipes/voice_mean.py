@@ -2,7 +2,7 @@
 
     python recipes/voice_mean.py OUT.npy FOLDER... [--skip NAME...]
 
-Each video, or each sub-folder of videos, is one speaker. Short segments of each are heard through
+Each video, or each sub-folder of videos, is one speaker. Short excerpts of each are heard through
 made-up rooms, microphones and noise.
 """
 
@@ -19,7 +19,7 @@ from castline.models.catalog import RESEMBLYZER
 from castline.models.download import fetch
 from castline.models.voice_embeddings import Resemblyzer
 
-SECONDS, SEGMENTS = 14, 24
+SECONDS, EXCERPTS = 14, 24
 
 
 def elsewhere(samples: np.ndarray, rng) -> np.ndarray:
@@ -40,11 +40,11 @@ def embeddings_of(videos: list[Path], embedder: Resemblyzer, rng) -> np.ndarray 
     if len(sound) < 4 * SAMPLE_RATE:
         return None
     embeddings = []
-    for _ in range(SEGMENTS):
+    for _ in range(EXCERPTS):
         length = int(rng.uniform(0.7, 1.8) * SAMPLE_RATE)
         starts = rng.integers(len(sound) - length, size=2)
-        segment = max((sound[start : start + length] for start in starts), key=np.std)
-        embeddings.append(embedder.encode(elsewhere(segment, rng).astype(np.float32)))
+        excerpt = max((sound[start : start + length] for start in starts), key=np.std)
+        embeddings.append(embedder.encode(elsewhere(excerpt, rng).astype(np.float32)))
     return np.array(embeddings)
 
 

@@ -56,7 +56,7 @@ def test_a_whole_run_opens_no_connection(demo, tmp_path):
     assert (tmp_path / "reel.mp4").is_file()
 
 
-def test_no_export_holds_a_embedding(demo, tmp_path):
+def test_no_export_holds_an_embedding(demo, tmp_path):
     """Each is the same to the byte when the files that hold embeddings are gone."""
     folder = shutil.copytree(demo / "demo.mp4.castline", tmp_path / "a.castline")
 

@@ -85,12 +85,12 @@ def test_channels_are_picked_by_preset_or_by_file(tmp_path):
             read_layout(wrong)
 
 
-def test_pushing_in_segments_changes_nothing_and_a_gap_keeps_the_clock():
+def test_pushing_in_blocks_changes_nothing_and_a_gap_keeps_the_clock():
     layout, samples = read_layout("respeaker-usb"), plane_wave("respeaker-usb", 310)
     whole, locator = Locator(layout).push(samples), Locator(layout)
-    segments = Directions.join([locator.push(part) for part in np.array_split(samples, 97)])
+    in_blocks = Directions.join([locator.push(part) for part in np.array_split(samples, 97)])
     for name, column in vars(whole).items():
-        np.testing.assert_allclose(getattr(segments, name), column, atol=1e-5)
+        np.testing.assert_allclose(getattr(in_blocks, name), column, atol=1e-5)
     np.testing.assert_allclose(locator.push(samples, 60.0).time, whole.time + 60)
     assert not Locator(layout).push(0 * samples).confidence.any()
 

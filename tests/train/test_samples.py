@@ -6,7 +6,7 @@ import pytest
 import castline
 from castline.errors import InputError
 from castline.papers.hu2015 import samples
-from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
+from castline.papers.hu2015.features import read_mfccs, sound_features
 from castline.papers.hu2015.footage import SILENCE, STRANGER, UNSURE, read_footage
 from castline.papers.hu2015.samples import Samples, choose_cast, gather_faces, gather_sounds
 from castline.train.run import train
@@ -26,11 +26,11 @@ def edit(path, change):
 
 
 def test_a_sound_is_75_figures_from_inside_its_bounds(video):
-    cepstra = read_cepstra(video)
-    assert cepstra.shape == (pytest.approx(1560, abs=10), 25)
+    mfccs = read_mfccs(video)
+    assert mfccs.shape == (pytest.approx(1560, abs=10), 25)
     times, starts, ends = np.array([[1.0, 0, 2], [1.9, 0, 2], [99, 98, 100]]).T
-    figures = sound_figures(cepstra, times, starts, ends)
-    frames = cepstra.astype(float)
+    figures = sound_features(mfccs, times, starts, ends)
+    frames = mfccs.astype(float)
     assert figures[0, :25] == pytest.approx(frames[50:150].mean(axis=0), abs=1e-3)
     assert figures[1, 25:50] == pytest.approx(frames[140:200].std(axis=0), abs=1e-3)
     assert figures.shape == (3, 75)

@@ -109,9 +109,11 @@ def test_the_file_computes_what_was_trained(tmp_path):
     )
 
     model = CastModel(tmp_path / "m")
-    answers = model(crops, sounds, face_of)
-    assert answers.chances == pytest.approx(fit.name_chances(network, blocks["fused"][0]), abs=1e-4)
-    assert answers.match == pytest.approx(svm(np.hstack(blocks[matching.THIRD])), abs=1e-2)
+    predictions = model(crops, sounds, face_of)
+    assert predictions.chances == pytest.approx(
+        fit.name_chances(network, blocks["fused"][0]), abs=1e-4
+    )
+    assert predictions.match == pytest.approx(svm(np.hstack(blocks[matching.THIRD])), abs=1e-2)
     alone = fit.name_chances(network, fit.fuse(network, np.zeros(1, np.float32), sounds))
     assert model.hear(sounds) == pytest.approx(alone, abs=1e-4)
     assert (model.face, model.voice) == (Calibration(0.5, 2), Calibration(0.4, 1))

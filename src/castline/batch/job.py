@@ -27,9 +27,9 @@ log = logging.getLogger("castline")
 
 # One analysis keeps about this many cores busy.
 CORES = 2
-# A worker can die through no fault of its video, which therefore gets this many.
+# A worker can die through no fault of its video, so each video gets this many tries.
 TRIES = 2
-# Looking for subtitles inside a file reads all of it in one step. This is a slow network disk.
+# Finding embedded subtitles reads a whole file and reports no progress. Allow for a slow disk.
 BYTES_PER_SECOND = 20e6
 
 
@@ -75,6 +75,7 @@ class Report:
     analysis: Path
     state: Literal["analysed", "skipped", "failed"]
     problem: str = ""
+    """Why it failed."""
     notices: tuple[str, ...] = ()
 
 

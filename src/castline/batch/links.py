@@ -1,4 +1,4 @@
-"""An archive's links: who is one person across its analyses. Its file identifies nobody."""
+"""An archive's links: who is one person across its analyses. Their file holds no names."""
 
 import logging
 import os
@@ -79,7 +79,7 @@ class SavedLinks:
     root: Path
     analyses: list[Path]
     links: list[list[tuple[int, float]]]
-    """For each appearance, its analysis's number and its moment."""
+    """For each appearance, the index of its analysis and its `moment`."""
 
     @classmethod
     def of(cls, root: Path, analyses: Iterable[Path], links: Iterable[Link]) -> "SavedLinks":
@@ -89,7 +89,7 @@ class SavedLinks:
 
     @classmethod
     def around(cls, analysis: Path) -> "SavedLinks | None":
-        """Those of the widest archive that the analysis was batched in."""
+        """The links of the outermost archive that the analysis was batched in."""
         for root in reversed(analysis.parents):
             if (root / LINKS).is_file() and analysis in (saved := cls._read(root)).analyses:
                 return saved

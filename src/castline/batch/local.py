@@ -28,7 +28,7 @@ def run_locally(
                 worker = idle.pop() if idle else _Worker(max(cores // count, 1))
                 job, tries = waiting.popleft()
                 busy[worker.pipe] = (worker, job, tries)
-                with suppress(ConnectionError):  # A dead worker shows below.
+                with suppress(ConnectionError):  # A dead worker is noticed below.
                     worker.pipe.send(job)
             for pipe in wait([worker.pipe for worker, _, _ in busy.values()]):
                 worker, job, tries = busy.pop(pipe)
@@ -52,7 +52,7 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, cores), daemon=True)
-        with _deaf_to_ctrl_c():
+        with _ignoring_ctrl_c():
             self._process.start()
         theirs.close()
 
@@ -64,17 +64,17 @@ class _Worker:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process that starts meanwhile stays so. On Ctrl-C the batch stops its workers itself."""
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A worker started in this block ignores Ctrl-C, because the batch stops its workers itself."""
     with ExitStack() as after:
-        with suppress(ValueError):  # Only the main thread may.
+        with suppress(ValueError):  # Only the main thread may set a handler.
             earlier = signal.signal(signal.SIGINT, signal.SIG_IGN)
             after.callback(signal.signal, signal.SIGINT, earlier)
         yield
 
 
 def _serve(pipe: Connection, cores: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not hand it down.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows it is not inherited.
     Thread(target=end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
@@ -82,7 +82,7 @@ def _serve(pipe: Connection, cores: int) -> None:
 
 
 def end_with_parent() -> None:
-    """A killed program's worker would keep its video locked against the next run."""
+    """Exit when the parent does, or this worker would keep its analysis locked."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

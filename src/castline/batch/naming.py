@@ -46,7 +46,12 @@ class _Rename:
 def carry_names(analysis: str | Path, progress: Progress = silent) -> list[Carried]:
     """Give the names of one analysis to the same people in the rest of its archive.
 
-    It does nothing for an analysis that `castline batch` has not linked.
+    Args:
+        analysis: The analysis's folder. Nothing happens unless a batch has linked it.
+        progress: Called with a step's name, the work done and the whole.
+
+    Returns:
+        Everyone who was renamed.
     """
     folder = Path(analysis).resolve()
     if (saved := SavedLinks.around(folder)) is None:
@@ -74,7 +79,7 @@ def link_archive(
 def _renames(
     links: Iterable[Link], people: list[Appearance], analyses: Analyses
 ) -> Iterator[_Rename]:
-    """A given or found name goes to the rest of its link, and leaves when the link or it does."""
+    """Carry each given or found name along its link, and withdraw those whose source has gone."""
     settled: set[Appearance] = set()
     for link in links:
         own = [one for one in link if one.named and not one.standing.origin]
@@ -94,7 +99,7 @@ def _renames(
         for one in link:
             if one not in own and not one.standing.by_hand and one.name != source.name:
                 yield _Rename(one, source.name, analyses[source.analysis].video)
-    # A name stays if its video is not here to speak for it, as in a batch of one subfolder.
+    # A carried name stays if its source video lies outside the folder of this batch.
     videos = {profiles.video for profiles in analyses.values()}
     for one in people:
         if one.standing.origin in videos and not one.standing.apart and one not in settled:
@@ -129,7 +134,7 @@ class _Follower(Analysis):
         with self.locked():
             if self.revision != revision:
                 raise InputError("It was corrected meanwhile. Run `castline batch` again.")
-            # Names that another person is about to get make way first.
+            # First free each name that another person is about to get.
             wanted = {rename.name for rename in renames}
             now = {
                 rename: self._rename(name, None, rename.origin) if name in wanted else name

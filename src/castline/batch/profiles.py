@@ -17,7 +17,7 @@ from castline.store.records import load_arrays, save_arrays
 
 # Turns less sure than this may be someone else's, and stay out of the voice embedding.
 SURE = 0.7
-# A wrong name would spread to every video, so carrying one asks more than applying it.
+# A wrong name would spread to every video, so carrying one needs to be surer than applying it.
 CARRIED = 0.9
 
 
@@ -40,7 +40,7 @@ class Speakers:
     """The file's name."""
     revision: str
     weights: dict[str, str]
-    """The hashes of the embedding models. Only those of the same weights can be compared."""
+    """The hashes of the embedding models. Embeddings from other models cannot be compared."""
     people: tuple[Speaker, ...]
     profiles: Profiles
     """A row for each of the people; empty for those who are linked to nobody."""

@@ -33,9 +33,11 @@ class Archive:
     """What a batch did and found."""
 
     reports: tuple[Report, ...]
+    """One for each video."""
     links: tuple[Link, ...]
     """Everyone who is in two videos or more, those in the most videos first."""
     carried: tuple[Carried, ...]
+    """Everyone who got a name through a link."""
 
 
 def analyze_archive(
@@ -58,12 +60,20 @@ def analyze_archive(
     progress: Progress = silent,
     on_report: Callable[[Report], None] = lambda report: None,
 ) -> Archive:
-    """Analyse every video under a folder that is not done, and link its people across videos.
+    """Analyse every video under a folder that is not yet done, and link people across them.
 
-    Each analysis goes beside its video, or to the same place under `output`. `workers` videos are
-    analysed at once on `cores` cores in all, or else on the Ray cluster at the address `ray`.
-    A video that makes no progress for `stall` seconds is given up. Workers are new processes, so a
-    script calls this under `if __name__ == "__main__":`.
+    Workers are new processes, so call this under `if __name__ == "__main__":` in a script. The
+    arguments that are not listed here are those of `analyze` and `Settings`.
+
+    Args:
+        folder: A folder with videos anywhere under it.
+        cast: One cast folder or several. None leaves each analysis its own, and `[]` drops them.
+        output: A folder for the analyses. By default each goes beside its video.
+        cores: How many cores all the workers may take together.
+        workers: How many videos to analyse at once. By default there is one for every two cores.
+        stall: The seconds after which a video that makes no progress is given up.
+        ray: The `HOST:PORT` of a Ray cluster to run on.
+        on_report: Called as each video finishes or fails.
     """
     WordOptions(None, keep_times, transcribe, language, vocabulary)  # It checks them.
     _check(transcribe, cores, workers, stall, ray)
@@ -105,7 +115,7 @@ def analyze_archive(
         check_writable(root)
         general = {*of_models, *_cast_notices(recipe, choices, progress)}
         running = run_on_cluster(due, ray) if ray else run_locally(due, workers, cores)
-        for report in _followed(running, due, progress):
+        for report in _with_progress(running, due, progress):
             own = tuple(notice for notice in report.notices if notice not in general)
             reports[report.video] = replace(report, notices=own)
             on_report(reports[report.video])
@@ -136,7 +146,7 @@ def _check(
 
 
 def _cast_notices(recipe: Recipe, choices: Choices, progress: Progress) -> list[str]:
-    """Said here once, in place of by every worker. A useless cast is refused."""
+    """Read the cast once here, so that its notices are not repeated for every video."""
     with notices() as said:
         read_cast(cast_files(recipe.casts or ()), choices, progress)
     for notice in said:
@@ -144,7 +154,7 @@ def _cast_notices(recipe: Recipe, choices: Choices, progress: Progress) -> list[
     return said
 
 
-def _followed(
+def _with_progress(
     running: Generator[Report, None, None], jobs: Sequence[Job], progress: Progress
 ) -> Generator[Report, None, None]:
     """Progress is counted in bytes, which tell the time left better than files do."""

@@ -1,4 +1,4 @@
-"""How each person came by their name, as an analysis's corrections tell it.
+"""Where each person's name came from, worked out from an analysis's log of corrections.
 
 A name that a link brings is an ordinary rename, whose summary ends with the video it came from.
 """
@@ -12,12 +12,14 @@ from castline.result import NUMBERED
 
 @dataclass(frozen=True)
 class Standing:
+    """How a person got their name, which decides whether a link may change it."""
+
     by_hand: bool = False
     """The user gave this name, or took one away. No link changes it."""
     origin: str = ""
     """The video from which a link brought the name."""
     apart: bool = False
-    """The user turned a link's name down, so this person is linked to nobody."""
+    """The user rejected a name that a link brought, so this person is linked to nobody."""
 
 
 Standings = dict[str, Standing]
@@ -29,7 +31,7 @@ def following(rename: Correction, origin: str) -> Correction:
 
 
 def standings(entries: Iterable[Entry]) -> Standings:
-    """By present name, for everyone whom the log has met."""
+    """The standing of everyone who appears in the log, under their present name."""
     done: list[tuple[Correction, Standings]] = [(Correction(""), {})]
     undone: list[tuple[Correction, Standings]] = []
     for entry in entries:
@@ -56,7 +58,7 @@ def _after(before: Standings, step: Correction) -> Standings:
             now[new] = Standing(origin="" if NUMBERED.fullmatch(new) else origin)
         elif new in step.holds:  # A merge.
             now[new] = replace(kept := now.get(new, Standing()), apart=kept.apart or apart)
-        else:  # Only a rename by the user holds anyone; a new cast's does not.
+        else:  # Only the user's own renames have `holds`. Those from a new cast do not.
             now[new] = Standing(by_hand=bool(step.holds), apart=apart)
     return now
 

@@ -15,21 +15,21 @@ MAX_STALL_SECONDS = 7 * 24 * 3600
 
 @contextmanager
 def watchdog(seconds: float) -> Iterator[Progress]:
-    """A progress hook. The process exits if it hears of nothing new for `seconds`.
+    """A progress hook. The process exits if no progress is reported for `seconds`.
 
     faulthandler's timer runs outside the interpreter, so it also ends a decoder that hangs while
     it holds the interpreter's lock.
     """
     reached: dict[str, float] = {}
 
-    def wind(step: str, done: float, total: float | None) -> None:
+    def reset(step: str, done: float, total: float | None) -> None:
         if reached.get(step) != done:
             reached[step] = done
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
 
     with Path(os.devnull).open("wb") as nowhere:
-        wind("", 0, None)
+        reset("", 0, None)
         try:
-            yield wind
+            yield reset
         finally:
             faulthandler.cancel_dump_traceback_later()

@@ -10,9 +10,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from castline.columns import Array
-from castline.demo import parts
-from castline.demo.puppet import PIXELS, Puppet
-from castline.demo.voice import Voice
+from castline.demo import assets
+from castline.demo.actors import PIXELS, Puppet, Voice
 from castline.evidence import TICKS_PER_SECOND
 from castline.export.captions.subtitles import subrip_block
 from castline.export.rttm import rttm_lines
@@ -26,8 +25,8 @@ from castline.result import Person, Turn
 from castline.settings import Settings
 from castline.store.outputs import write_output
 
-PORTRAITS = {"Astronaut": parts.ASTRONAUT, "Admiral": parts.ADMIRAL}
-VOICES = {"Astronaut": parts.LJSPEECH, "Admiral": parts.CORI, "Narrator": parts.JOHN}
+PORTRAITS = {"Astronaut": assets.ASTRONAUT, "Admiral": assets.ADMIRAL}
+VOICES = {"Astronaut": assets.LJSPEECH, "Admiral": assets.CORI, "Narrator": assets.JOHN}
 WIDTH, HEIGHT, BACKDROP = 1280, 720, (28, 32, 44)
 PAUSE_SECONDS = 0.3
 # The loudness at which a mouth is fully open.

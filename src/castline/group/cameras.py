@@ -28,14 +28,14 @@ MIN_LISTENER_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Camera:
-    """Where a camera stands, in metres, and the yaw at which it looks."""
+    """A camera's position in metres, and its direction in degrees counter-clockwise from +x."""
 
     x: float = 0.0
     y: float = 0.0
     yaw: float = 0.0
 
     def to_room(self, poses: Poses) -> Poses:
-        """The poses of a camera at the origin that looks along +x, for this camera."""
+        """Turn poses from the camera's frame, in which it looks along +x, into the room's."""
         cos, sin = np.cos(np.radians(self.yaw)), np.sin(np.radians(self.yaw))
         seat = poses.seat @ np.array([[cos, sin], [-sin, cos]]) + np.array([self.x, self.y])
         angles = poses.angles.copy()
@@ -72,12 +72,12 @@ def exported_poses(table: Table) -> Poses:
     boxes = table.boxes(list(BOX_COLUMNS))
     pose = np.stack([table.numbers(name) for name in ("yaw", "pitch", "roll")], axis=1)
     seat = FACE_METRES * seats_in_picture(boxes, USUAL_ASPECT)
-    poses = _pictured(seconds(table), table.labels("person"), pose, seat, table.numbers("speaking"))
+    poses = _to_poses(seconds(table), table.labels("person"), pose, seat, table.numbers("speaking"))
     return poses[poses.person != ""]
 
 
 def analysed_poses(result: Result, prefix: str) -> Poses:
-    """Numbered people and silent listeners take `prefix`, as another camera numbers its own."""
+    """Unnamed people get `prefix`, because each camera's analysis numbers them separately."""
     faces, source = result.faces, result.source
     if not len(faces):
         raise InputError(f"The analysis of {source.path} has no faces. Leave it out.")
@@ -87,11 +87,11 @@ def analysed_poses(result: Result, prefix: str) -> Poses:
     listener = _listeners(faces.track[nameless], seat[nameless], np.ptp(faces.tick))
     person[nameless] = np.where(listener < 0, -1, len(names) + listener)
     names += [f"{prefix}Listener {n + 1}" for n in range(listener.max(initial=-1) + 1)]
-    poses = _pictured(faces.time, np.array([*names, ""])[person], faces.pose, seat, faces.speaking)
+    poses = _to_poses(faces.time, np.array([*names, ""])[person], faces.pose, seat, faces.speaking)
     return poses[person >= 0]
 
 
-def _pictured(time: Array, person: Array, pose: Array, seat: Array, belief: Array) -> Poses:
+def _to_poses(time: Array, person: Array, pose: Array, seat: Array, belief: Array) -> Poses:
     yaw, pitch, roll = pose.T
     angles = np.stack([roll, pitch, heading(-seat) + yaw], axis=1)
     return Poses(time, person, angles, seat, np.full(len(time), np.nan), belief)

@@ -11,7 +11,7 @@ from castline.analysis import Analysis, load
 from castline.columns import Array, spread
 from castline.errors import InputError
 from castline.evidence import Directions
-from castline.group import cameras as seen
+from castline.group import cameras as views
 from castline.spatial.table import HEAD_COLUMNS, Group, Poses, on_steps, room_poses
 from castline.tables.delimited import read_table
 from castline.tables.directions import UNIX_SECONDS, read_directions
@@ -19,16 +19,19 @@ from castline.tables.directions import UNIX_SECONDS, read_directions
 
 def read_group(
     *inputs: str | Path,
-    cameras: Sequence[seen.Camera] = (),
+    cameras: Sequence[views.Camera] = (),
     offsets: Sequence[float] = (),
     directions: Sequence[str | Path] = (),
     microphones: str | Path | None = None,
 ) -> Group:
-    """Read head tables in the room's frame, or one OpenFace table or analysis for each camera.
+    """Read a group's head directions, and optionally its directions of sound.
 
-    `cameras` places each input's camera; by default they stand back to back. `offsets` gives the
-    second at which each input begins; by default analyses are aligned by their sound.
-    `directions` are logs or, with a layout in `microphones`, an array's raw recordings.
+    Args:
+        *inputs: Head tables in the room's frame, or an OpenFace table or analysis for each camera.
+        cameras: Where each input's camera is. By default they stand back to back.
+        offsets: The second at which each input begins. By default analyses are aligned by sound.
+        directions: A log of sound directions for each sensor.
+        microphones: The layout of an array. With it, `directions` are the array's raw recordings.
     """
     paths = [Path(path) for path in inputs]
     for option, given in (("camera", cameras), ("offset", offsets)):
@@ -40,10 +43,10 @@ def read_group(
     analyses = {n: load(path) for n, path in enumerate(paths) if path.is_dir()}
     starts = list(offsets) or _starts(analyses, len(paths))
     parts = []
-    for n, camera in enumerate(cameras or seen.back_to_back(len(paths))):
+    for n, camera in enumerate(cameras or views.back_to_back(len(paths))):
         if n in analyses:
             prefix = f"{names[n]} " if len(paths) > 1 else ""
-            poses = camera.to_room(seen.analysed_poses(analyses[n].result, prefix))
+            poses = camera.to_room(views.analysed_poses(analyses[n].result, prefix))
         else:
             poses = _table_poses(paths[n], names[n], camera)
         parts.append(replace(poses, time=poses.time + starts[n]))
@@ -65,14 +68,14 @@ def _sensor(path: str | Path, microphones: str | Path | None, unix: bool) -> Dir
     return locate(path, microphones)
 
 
-def _table_poses(path: Path, name: str, camera: seen.Camera) -> Poses:
-    table = read_table(path, HEAD_COLUMNS | seen.OPENFACE_COLUMNS | seen.BOX_COLUMNS)
+def _table_poses(path: Path, name: str, camera: views.Camera) -> Poses:
+    table = read_table(path, HEAD_COLUMNS | views.OPENFACE_COLUMNS | views.BOX_COLUMNS)
     if table.cells and not len(table):
         raise InputError(f"{path} has a header and no rows. Check that it is the file you meant.")
-    if "yaw" not in table and any(column in table for column in seen.OPENFACE_COLUMNS):
-        return camera.to_room(seen.openface_poses(table, name))
-    if all(column in table for column in seen.BOX_COLUMNS):
-        return camera.to_room(seen.exported_poses(table))
+    if "yaw" not in table and any(column in table for column in views.OPENFACE_COLUMNS):
+        return camera.to_room(views.openface_poses(table, name))
+    if all(column in table for column in views.BOX_COLUMNS):
+        return camera.to_room(views.exported_poses(table))
     return room_poses(table)
 
 
@@ -107,10 +110,10 @@ def _starts(analyses: dict[int, Analysis], count: int) -> list[float]:
 
 
 def _heard(time: Array, analyses: dict[int, Analysis], starts: list[float]) -> Array | None:
-    audio = {n: analysis for n, analysis in analyses.items() if analysis.result.source.has_sound}
-    if not audio:
+    heard_by = {n: one for n, one in analyses.items() if one.result.source.has_sound}
+    if not heard_by:
         return None
-    turns = [(t.start + starts[n], t.end + starts[n]) for n, a in audio.items() for t in a.turns]
+    turns = [(t.start + starts[n], t.end + starts[n]) for n, a in heard_by.items() for t in a.turns]
     heard = np.zeros(len(time), bool)
     heard[spread(*np.searchsorted(time, np.reshape(turns, (-1, 2)).T))[0]] = True
     return heard

@@ -64,7 +64,7 @@ def read_boxes(path: Path, recording: str | None, video: str) -> Boxes:
 def write_predictions(path: Path, boxes: Boxes, scores: Array) -> None:
     """The scorer matches rows by time and id, so these keep the supplied spelling.
 
-    The official scorer reads no header and its forks need one: each user's truth shows which.
+    The official scorer reads no header and its forks need one, so the user's own table decides.
     """
     cells, numbers = boxes.table.cells, zip((TIME, *BOX), (boxes.time, *boxes.box.T), strict=True)
     columns = [

@@ -11,7 +11,7 @@ import numpy as np
 from castline.columns import Array, spread
 from castline.errors import InputError
 from castline.metrics.ava import read_boxes, write_predictions
-from castline.metrics.subject import Subject, result_of
+from castline.metrics.evaluation import Subject, result_of
 from castline.result import Faces
 from castline.store.outputs import check_output
 
@@ -24,6 +24,8 @@ SAME_FACE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class BoxEvaluation:
+    """How well an analysis tells which of the supplied boxes are speaking."""
+
     recording: str
     boxes: int
     found: float
@@ -46,10 +48,14 @@ def evaluate_boxes(
     recording: str | None = None,
     start: float = 0.0,
 ) -> BoxEvaluation:
-    """Give each box of an AVA-ActiveSpeaker table the `speaking` of the analysis's face there.
+    """Score active speaker detection on supplied face boxes, as AVA-ActiveSpeaker does.
 
-    `predictions` is a file to write for the official scorer. `recording` picks a `video_id`.
-    `start` is the table's time at which the analysed video begins.
+    Args:
+        analysis: An analysis, or its folder.
+        boxes: A table with AVA-ActiveSpeaker's columns.
+        predictions: A `.csv` file to write for the official scorer.
+        recording: The `video_id` to score. By default it is the video's name, or the only one.
+        start: The time in the table at which the analysed video begins.
     """
     if not math.isfinite(start):
         raise InputError(f"A video cannot start at {start}. Give seconds, such as 900.")
@@ -78,7 +84,7 @@ def evaluate_boxes(
 
 
 def average_precision(speaking: Array, scores: Array) -> float:
-    """PASCAL VOC's kind, as a percentage: each precision is raised to the best that follows it."""
+    """Interpolated average precision, as in PASCAL VOC, in percent."""
     # The scorer takes equal scores one by one, in the order that this unstable sort leaves them.
     hits = speaking[::-1][np.argsort(scores[::-1])][::-1]
     precision = np.cumsum(hits) / np.arange(1, len(hits) + 1)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from castline.errors import InputError
 from castline.metrics.diarization import Errors, jaccard_errors, speech_errors
 from castline.metrics.naming import Confusion, Naming, PersonScore
 from castline.metrics.picture import confusion_svg
-from castline.metrics.subject import Subject, result_of
 from castline.metrics.timeline import NO_SPANS, cropped, in_milliseconds, merged, unnamed
+from castline.result import Result
+from castline.store.folder import Folder
 from castline.store.outputs import write_output
 from castline.tables.labels import choose_recording, find_recording, listed, plain
 from castline.tables.limits import MAX_SECONDS
@@ -27,21 +28,40 @@ FORMAT = 1
 Recordings = dict[str, Spans]
 
 
+class HasResult(Protocol):
+    """An `Analysis`, which this layer may not import."""
+
+    @property
+    def result(self) -> Result: ...
+
+
+Subject = HasResult | Result | str | Path
+
+
+def result_of(subject: Subject) -> Result:
+    if isinstance(subject, str | Path):
+        return Folder(subject).load_result()[0]
+    return subject if isinstance(subject, Result) else subject.result
+
+
 @dataclass(frozen=True)
 class Rates:
-    """Percentages, but for `speech`: the seconds of true speech that DER is a share of."""
+    """Diarization errors, in percent."""
 
     der: float
+    """The diarization error rate, which is the sum of the next three."""
     missed: float
     false_alarm: float
     confusion: float
     jer: float
+    """The Jaccard error rate."""
     speech: float
+    """The seconds of true speech that DER is a share of."""
 
 
 @dataclass(frozen=True)
 class Evaluation(Rates):
-    """The figures over all recordings. Those of naming are None where the truth has no names."""
+    """Percentages over all recordings. Those of naming are None if the truth has no names."""
 
     naming: float | None
     balanced: float | None
@@ -79,18 +99,23 @@ def evaluate(
     recording: str | None = None,
     guests: Collection[str] = (),
 ) -> Evaluation:
-    """Score an analysis, its folder or a file of turns against `truth`: RTTM, or a table.
+    """Score speaker diarization and naming against your own labels.
 
-    DER leaves out `collar` seconds on each side of a true turn's edges, and with `ignore_overlaps`
-    the time when several people speak. `uem` is a file of the regions to score. `recording` picks
-    one from files that hold several. `guests` are people in the truth who are not in the cast.
+    Args:
+        result: An analysis, its folder, or any system's turns as RTTM or a table.
+        truth: The true turns, as RTTM or a table.
+        collar: Seconds to leave out of DER on each side of a true turn's start and end.
+        ignore_overlaps: Leave overlapping speech out of DER.
+        uem: A UEM file of the regions to score.
+        recording: Which recording to score, if the files hold several.
+        guests: People who are named in the truth, but are not in the cast.
     """
     if not 0 <= collar <= MAX_SECONDS:
         raise InputError(f"A collar cannot be {collar}. Give seconds, such as 0 or 0.25.")
     true = read_turns(truth)
     if not true:
         raise InputError(f"{truth} has no turns to score against. Check that it is the truth.")
-    guests = _known([guests] if isinstance(guests, str) else guests, true, truth)
+    guests = _check_guests([guests] if isinstance(guests, str) else guests, true, truth)
     pairs = _pair(result, true, truth, recording)
     regions = _regions(pairs, uem)
     naming, scores = Naming(guests), {}
@@ -147,7 +172,7 @@ def _mean(values: list[float], weights: list[float] | None = None) -> float | No
     return float(np.average(values, weights=weights)) if values else None
 
 
-def _known(guests: Collection[str], true: Recordings, truth: str | Path) -> Collection[str]:
+def _check_guests(guests: Collection[str], true: Recordings, truth: str | Path) -> Collection[str]:
     names = {name for spans in true.values() for name in spans.name.tolist()}
     for guest in guests:
         if plain(guest) not in map(plain, names):

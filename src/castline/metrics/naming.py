@@ -15,7 +15,7 @@ from castline.tables.rttm import Spans
 # Seconds left out at each end of a true turn, where labels are seldom exact.
 EDGE = 0.1
 SILENCE, OTHERS = "(no speech)", "(others)"
-# A data set's numbered speakers would make a matrix of tens of millions of cells.
+# Without a limit, a whole data set's speakers would make a matrix of tens of millions of cells.
 MAX_SIDE = 500
 
 
@@ -25,7 +25,7 @@ class Confusion:
 
     truth: tuple[str, ...]
     result: tuple[str, ...]
-    """Partners of the rows come first, in the rows' order. The last column is no speech."""
+    """The speakers paired with the rows come first, in that order. The last column is no speech."""
     seconds: Array
 
 
@@ -41,7 +41,7 @@ class PersonScore:
     missed: float
 
 
-def _most(keys: list[str]) -> list[str]:
+def _capped(keys: list[str]) -> list[str]:
     return keys if len(keys) <= MAX_SIDE else [*keys[: MAX_SIDE - 1], OTHERS]
 
 
@@ -87,21 +87,22 @@ class Naming:
             for key, amount in given.items():
                 heard[key] += amount
         heard.pop(SILENCE, None)
-        rows = _most(self._rows())
-        columns = _most(sorted(heard, key=heard.__getitem__, reverse=True))
-        levels, places = ({key: n for n, key in enumerate(k)} for k in (rows, [*columns, SILENCE]))
-        seconds = np.zeros((len(rows), len(places)))
+        rows = _capped(self._rows())
+        columns = _capped(sorted(heard, key=heard.__getitem__, reverse=True))
+        row_of = {key: n for n, key in enumerate(rows)}
+        column_of = {key: n for n, key in enumerate([*columns, SILENCE])}
+        seconds = np.zeros((len(rows), len(column_of)))
         for true, given in self._seconds.items():
             for key, amount in given.items():
-                seconds[levels.get(true, -1), places.get(key, -2)] += amount
+                seconds[row_of.get(true, -1), column_of.get(key, -2)] += amount
         # A person's own name goes on the diagonal even where another took more of their speech.
         fit = seconds[:, :-1].copy()
         for row, key in enumerate(rows):
-            if key in self._names and key in places:
-                fit[row, places[key]] += seconds.sum()
+            if key in self._names and key in column_of:
+                fit[row, column_of[key]] += seconds.sum()
         partners = linear_sum_assignment(fit, maximize=True)[1].tolist()
-        order = list(dict.fromkeys([*partners, *places.values()]))
-        labels = [self._spellings[key] for key in places]
+        order = list(dict.fromkeys([*partners, *column_of.values()]))
+        labels = [self._spellings[key] for key in column_of]
         return Confusion(
             tuple(self._spellings[key] for key in rows),
             tuple(labels[place] for place in order),

@@ -45,7 +45,7 @@ def confusion_svg(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" font-size="{FONT}" '
         'font-family="Helvetica, Arial, DejaVu Sans, sans-serif">',
-        f"<title>{_inert(title)}</title>",
+        f"<title>{_escaped(title)}</title>",
         f'<rect width="{width}" height="{height}" fill="white"/>',
         _text(title, MARGIN, MARGIN + 4, bold),
         _text(column_title, (left + right) / 2, 2 * MARGIN + FONT, f"{bold} {middle}"),
@@ -85,10 +85,10 @@ def _cell(x: float, y: float, share: float) -> str:
 
 def _text(text: str, x: float, y: float, style: str = "", turn: int = 0) -> str:
     place = f'transform="translate({x:g} {y:g}) rotate({turn})" dy="0.35em"'
-    return f"<text {place} {style}>{_inert(text)}</text>"
+    return f"<text {place} {style}>{_escaped(text)}</text>"
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     return escape(_NOT_IN_XML.sub(" ", text))
 
 

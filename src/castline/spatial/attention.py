@@ -25,9 +25,9 @@ from castline.spatial.gaze import (
 )
 
 WEIGHTS, WEIGHTS_FORMAT = Path(__file__).with_name("attention.npz"), 1
-# Steps back and ahead, with and without look-ahead. Longer ones learn the training groups' habits.
-REACHES = {
-    True: [reach for steps in (2, 6, 14, 34, 100) for reach in ((steps, 0), (0, steps))],
+# Steps back and ahead, with and without look-ahead. Longer windows overfit the training groups.
+WINDOWS = {
+    True: [window for steps in (2, 6, 14, 34, 100) for window in ((steps, 0), (0, steps))],
     False: [(steps, 0) for steps in (2, 6, 14, 34, 100, 300)],
 }
 # A longer recording is cut into parts of about this many pairs, so memory stays flat.
@@ -45,7 +45,7 @@ def shipped_weights() -> Weights:
 
 
 def speaker_chances(heads: Heads, look_ahead: bool = True, weights: Weights | None = None) -> Array:
-    """For each row, the chance that its member is the speaker, if one of its step's members is."""
+    """For each row, the chance that its member is the speaker, given that someone speaks."""
     chances = np.ones(len(heads))
     if not len(heads):
         return chances
@@ -70,7 +70,7 @@ def pair_features(gaze: Gaze) -> Array:
     gives = gaze.given(guess)
     joined = (gaze.received(guess)[target] - guess) / np.maximum(others - 1, 1)
 
-    # Where the rest of the group looks when it is not at a person, against this pair's line.
+    # Where the others look when not at a person, along and across the line from looker to target.
     own_x, own_y = _looks_away(gaze, gives)
     away = np.hypot(own_x, own_y)
     x, y = gaze.of_others(own_x) / gaze.others, gaze.of_others(own_y) / gaze.others
@@ -109,7 +109,7 @@ def pair_features(gaze: Gaze) -> Array:
 
 
 def member_features(gaze: Gaze, facing: Array) -> Array:
-    """Each member's looks, given and received, averaged over several reaches of time."""
+    """Each member's looks, given and received, averaged over several windows of time."""
     looker, target, others = gaze.looker, gaze.target, gaze.others
     gives, gets, rivals = gaze.given(facing), gaze.received(facing), np.maximum(others - 1, 1)
     (lately,) = gaze.pairs.near(facing, 12)
@@ -136,13 +136,13 @@ def member_features(gaze: Gaze, facing: Array) -> Array:
         gives * gaze.of_others(shared) / others,
     ]
     now = np.stack(signals, axis=1, dtype=np.float32)
-    means = gaze.rows.spans(now, REACHES[gaze.rows.look_ahead])
+    means = gaze.rows.spans(now, WINDOWS[gaze.rows.look_ahead])
     return np.concatenate([now, *means, 1 / others[:, None]], axis=1)
 
 
 def facing_chances(features: Array, weights: Weights, mode: str) -> Array:
     hidden = _layer(_layer(features, weights, f"{mode}.pair.0"), weights, f"{mode}.pair.1")
-    return np.asarray(expit(_layer(hidden, weights, f"{mode}.pair.2", bent=False)[:, 0]))
+    return np.asarray(expit(_layer(hidden, weights, f"{mode}.pair.2", relu=False)[:, 0]))
 
 
 def mode_name(look_ahead: bool) -> str:
@@ -156,18 +156,18 @@ def _scores(gaze: Gaze, weights: Weights) -> Array:
     share = (1 / np.bincount(step)[step]).astype(np.float32)
     group = (csr_array((share, (step, np.arange(len(step))))) @ own)[step]
     hidden = _layer(np.concatenate([own, group], axis=1), weights, f"{mode}.member.1")
-    scores = _layer(hidden, weights, f"{mode}.member.2", bent=False)
+    scores = _layer(hidden, weights, f"{mode}.member.2", relu=False)
     return np.asarray(scores[:, 0].clip(-50, 50), float)
 
 
-def _layer(inputs: Array, weights: Weights, name: str, bent: bool = True) -> Array:
+def _layer(inputs: Array, weights: Weights, name: str, relu: bool = True) -> Array:
     outputs = inputs @ weights[f"{name}.weight"].T
     outputs += weights[f"{name}.bias"]
-    return np.asarray(np.maximum(outputs, 0, out=outputs) if bent else outputs)
+    return np.asarray(np.maximum(outputs, 0, out=outputs) if relu else outputs)
 
 
 def _looks_away(gaze: Gaze, gives: Array) -> tuple[Array, Array]:
-    """x and y of each line of sight, as long as the chance that it is level and at nobody."""
+    """Each line of sight as x and y, scaled by the chance that it is level and at nobody."""
     away = np.maximum(gaze.seen - gaze.bowed - gives, 0)
     line = np.radians(gaze.heads.rest + gaze.turn / USUAL_GAIN, dtype=np.float32)
     return away * np.cos(line), away * np.sin(line)

@@ -1,7 +1,7 @@
 """Who faces whom, from where heads are and which way they point.
 
-A head makes only part of each turn, as the eyes do the rest, and every neck and sensor has its
-own zero. Both are learnt for each person from the angles alone.
+The head makes only part of each shift of gaze (its gain), and the eyes make the rest. Each person
+and sensor also has its own zero. Both are estimated for each person from the angles alone.
 """
 
 import math
@@ -13,17 +13,17 @@ import numpy as np
 from castline.columns import Array, Columns, spread
 
 STEPS_PER_SECOND = 5
-# The share of a turn that the head makes, and the error of its zero in degrees: the values tried.
+# The grid that is searched: the head's gain, and the errors of its zero in degrees.
 GAINS = np.array([0.5, 0.62, 0.74, 0.86, 1.0], np.float32)
 YAW_ZEROS = np.arange(-15, 16, 5, dtype=np.float32)
 PITCH_ZEROS = np.arange(-30, 31, 5, dtype=np.float32)
-# Priors and scatter, in degrees, set on simulated necks (recipes/attention.py).
+# Priors and standard deviations, set on simulated heads (recipes/attention.py).
 USUAL_GAIN, GAIN_SCATTER, YAW_ZERO_SCATTER, PITCH_ZERO_SCATTER = 0.68, 0.15, 6.0, 8.0
 YAW_SCATTER, PITCH_SCATTER = 6.5, 7.5
 BOW_PITCH, BOW_SCATTER = -30.0, 10.0
 # In the AMI meetings, about this share of looks is down, and this share of the rest at people.
 SHARE_BOWED, SHARE_AT_PEOPLE = 0.3, 0.6
-# Other looks spread over some 120 degrees; this is their density against the top of a bell.
+# Other looks spread over some 120 degrees; this is their density over a Gaussian's peak.
 ELSEWHERE = (1 - SHARE_AT_PEOPLE) / 120 * YAW_SCATTER * math.sqrt(math.tau)
 # A look lasts about two seconds, so one step is a tenth of an independent sample.
 STEP_WEIGHT = 0.1
@@ -59,18 +59,18 @@ class Stretches:
         self._first = np.repeat(self._starts, self._lengths)
         self._after = np.repeat(self._starts + self._lengths, self._lengths)
 
-    def spans(self, values: Array, reaches: Sequence[tuple[int, int]]) -> Iterator[Array]:
-        """For each reach, each row's mean from that many steps back to that many ahead."""
+    def spans(self, values: Array, windows: Sequence[tuple[int, int]]) -> Iterator[Array]:
+        """For each window of (steps back, steps ahead), each row's moving average."""
         sums = np.zeros((len(values) + 1, *values.shape[1:]))
         np.cumsum(values, axis=0, dtype=float, out=sums[1:])
-        for back, ahead in reaches:
+        for back, ahead in windows:
             first = np.maximum(self._rows - back, self._first)
             after = np.minimum(self._rows + ahead + 1, self._after)
             total = (sums.take(after, axis=0) - sums.take(first, axis=0)).astype(np.float32)
             yield (total.T / (after - first).astype(np.float32)).T
 
     def near(self, values: Array, *steps: int) -> Iterator[Array]:
-        """Means over so many steps either way; with no look-ahead, over twice as many back."""
+        """Centred moving averages. With no look-ahead they go twice as far back, and not ahead."""
         return self.spans(values, [(n, n) if self.look_ahead else (2 * n, 0) for n in steps])
 
     def overall(self, values: Array) -> Array:
@@ -81,7 +81,7 @@ class Stretches:
         return np.repeat(means.astype(np.float32), self._lengths)
 
     def expect(self, values: Array, fit: Array, prior: Array) -> Array:
-        """For each row, the mean of `values` over guesses, given how each guess fits each row."""
+        """Each row's posterior mean of `values` over a grid, from log-likelihoods and a prior."""
         if self.look_ahead:
             evidence = np.add.reduceat(fit, self._starts, axis=1, dtype=float)
         else:
@@ -111,7 +111,7 @@ class Gaze:
         self.needed = wrap(way - heads.rest[self.looker]).astype(np.float32)
         """For each pair, the turn from rest that would face the target squarely."""
         self.miss, self.doubt, self.facing = self._read_yaw()
-        """For each pair, degrees past the expected turn, the doubt in that, and a first guess."""
+        """For each pair: degrees past the expected turn, their deviation, and chance of facing."""
 
     def given(self, values: Array) -> Array:
         """For each row, the sum over the pairs in which it is the looker."""
@@ -172,13 +172,13 @@ def heading(vectors: Array) -> Array:
 
 
 def bell(offset: Array, scatter: Array | float) -> Array:
-    """A normal curve whose top is 1."""
+    """A Gaussian whose peak is 1."""
     # The floor keeps exp clear of subnormal numbers, which are slow.
     return np.asarray(np.exp(np.maximum(-0.5 * (offset / scatter) ** 2, -30)))
 
 
 def _pairs(heads: Heads) -> tuple[Array, Array, Array]:
-    """Rows of lookers and targets, by pair of members and then by step; where each pair opens."""
+    """The rows of lookers and targets, sorted by pair and step, and a mark at each pair's first."""
     order = np.argsort(heads.step, kind="stable")
     edges = (np.searchsorted(heads.step[order], heads.step, side) for side in ("left", "right"))
     places, looker = spread(*edges)

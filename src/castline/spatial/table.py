@@ -47,7 +47,10 @@ class Poses(Columns):
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Arrays are steps by people, five steps to a second. NaN is unknown."""
+    """A group's head directions over time, as `read_group` gives them.
+
+    Arrays are steps x people, at five steps a second. NaN is unknown.
+    """
 
     name: str
     people: tuple[str, ...]
@@ -56,9 +59,11 @@ class Group:
     """Roll, pitch (up) and yaw (counter-clockwise from +x), in degrees from 0 to 360."""
     seats: Array | None
     speaking: Array
+    """The labels of who speaks: 1 or 0."""
     belief: Array
+    """The chance of speaking that an analysis gave, from voice and lips."""
     heard: Array | None = None
-    """Whether anyone speaks at each step, where sound tells."""
+    """Whether anyone speaks at each step, if an input has sound."""
     sensors: tuple[Directions, ...] = ()
 
     @property
@@ -88,6 +93,7 @@ class Group:
         return replace(self, speaking=speaking)
 
     def places(self, names: Sequence[str]) -> list[int]:
+        """Each name's index among the people."""
         known = {plain(name): place for place, name in enumerate(self.people)}
         if unknown := [name for name in names if plain(name) not in known]:
             raise InputError(

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SCRATCH = ".partial-"
-# A writer that lives touches its file more often than this.
+# A scratch file that has not been written to for this long was left by a killed run.
 ABANDONED_SECONDS = 60
 PRIVATE = 0o600
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -29,7 +29,7 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
 
 @contextmanager
 def scratch_for(path: Path, private: bool = False) -> Iterator[Path]:
-    """A hidden path beside `path`. It goes with the block, as do those that killed runs left."""
+    """A hidden path beside `path`. It is deleted afterwards, with any that killed runs left."""
     path.parent.mkdir(parents=True, exist_ok=True)
     mark = f"{SCRATCH}{zlib.crc32(os.fsencode(path.name)):08x}-"
     scratch = path.with_name(f"{mark}{secrets.token_hex(4)}{path.suffix}")

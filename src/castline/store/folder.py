@@ -62,7 +62,7 @@ class Inputs:
     casts: tuple[str, ...] = ()
     cast_model: str = ""
     recording: str = ""
-    """Stands for the video's contents and its sound track. Words and corrections belong to it."""
+    """An id of the video's contents and sound track. Words and corrections belong to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,10 +93,10 @@ class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.lock = FileLock(self.path / LOCK)
-        """Held by whoever writes here. Readers do not need it."""
+        """Every writer holds it. Readers do not need it."""
 
     def claim(self) -> None:
-        """Make the folder ready for writing, unless it holds something that must stay."""
+        """Make the folder ready for writing. Refuse a user's folder, or a newer format's."""
         is_used = any(file.name not in SYSTEM_FILES for file in self.path.glob("*"))
         if self.path.is_file() or (is_used and not is_analysis(self.path)):
             raise InputError(f"{self.path} exists and is not an analysis. Choose another with -o.")
@@ -113,7 +113,7 @@ class Folder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """The lock, for work that cannot wait until another run has analysed a whole video."""
+        """Hold the lock, but give up after a short wait: another run may keep it for hours."""
         if not os.access(self.path, os.W_OK):
             raise InputError(f"{self.path} cannot be written to. Check its rights, or use a copy.")
         try:
@@ -142,7 +142,7 @@ class Folder:
         return None
 
     def chunks(self, evidence: str) -> Path:
-        """Where an unfinished pass keeps its spans."""
+        """The folder in which an unfinished run keeps the evidence of each span."""
         return self.path / f"unfinished-{Path(evidence).stem}"
 
     def load_evidence(self, name: str) -> Evidence:
@@ -184,7 +184,7 @@ class Folder:
                 ) from error
 
     def save_words(self, words: Words) -> None:
-        """Those of another recording are set aside, not lost."""
+        """Any words of another recording are first moved to a file of their own."""
         with suppress(InputError):
             if (other := self.load_words()).passages and other.recording != words.recording:
                 save_document(self.path / f"{other.recording}-for.{WORDS}", other)
@@ -211,7 +211,7 @@ class Folder:
         self._delete_superseded(_files(manifest), ("cast", "faces", "profiles"))
 
     def sweep(self) -> None:
-        """Delete all other evidence too, whole or unfinished. A stopped run then starts afresh."""
+        """Delete every array file that the result does not use, and any unfinished evidence."""
         self._delete_superseded(_files(self._manifest()), ("cast", "faces", "profiles", "evidence"))
         for path in self.path.glob("unfinished-evidence-" + "[0-9a-f]" * 12):
             shutil.rmtree(path)

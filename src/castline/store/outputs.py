@@ -53,7 +53,7 @@ def write_output(path: Path, text: str) -> None:
 
 @contextmanager
 def keeping_others(path: Path, analysis: Path | None = None) -> Iterator[Path]:
-    """As `output`, with no refusals."""
+    """Like `output`, but it does not check the path first."""
     with scratch_for(path) as scratch:
         yield scratch
         flush(scratch)
@@ -71,30 +71,30 @@ def set_aside(path: Path, analysis: Path | None = None) -> None:
 
 
 def is_own_output(path: Path, analysis: Path | None = None) -> bool:
-    return os.access(path, os.R_OK) and _is_noted(_contents(path), analysis)
+    return os.access(path, os.R_OK) and _is_noted(_content_hash(path), analysis)
 
 
 def note_output(path: Path, analysis: Path | None = None) -> None:
-    _note(_contents(path), analysis)
+    _note(_content_hash(path), analysis)
 
 
 def note_source(video: Path) -> None:
     """From now on no output may replace this file, wherever its analysis is kept."""
-    _note(_place(video), None)
+    _note(_path_hash(video), None)
 
 
 def _is_source(path: Path) -> bool:
     has_analysis = any(is_analysis(Path(f"{one}.castline")) for one in (path, path.resolve()))
-    return has_analysis or _is_noted(_place(path), None)
+    return has_analysis or _is_noted(_path_hash(path), None)
 
 
-def _contents(path: Path) -> str:
+def _content_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _place(path: Path) -> str:
-    """Differs for another file that is later put at the same path."""
+def _path_hash(path: Path) -> str:
+    """A hash of the path and size, so that another file put there later is not protected."""
     return hashlib.sha256(b"%d %b" % (path.stat().st_size, bytes(path.resolve()))).hexdigest()
 
 

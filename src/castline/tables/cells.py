@@ -22,14 +22,14 @@ BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 TRUTHS = {"true": "1", "yes": "1", "y": "1", "false": "0", "no": "0", "n": "0"}
 # Unix time in nanoseconds is under this, and sums and squares of such numbers stay finite.
 MAX_NUMBER = 1e19
-# No sensor has this many moments a second, but days do when they are taken for seconds.
+# No sensor samples this often a second. Times that seem to must be in days, as in a spreadsheet.
 MAX_RATE = 5000
 # A box may hang over the picture's edge, but one that is this far out is in pixels.
 MAX_CORNER = 2.0
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.])\d{3}(\1\d{3})+")
 _MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}")
-# 14:55 alone may be hours or minutes.
+# A bare 14:55 could be hours or minutes, so a time needs its hour or a fraction of a second.
 _ELAPSED = re.compile(r"(?:(\d{1,3}):|(?=.*[.,]))(\d\d?):(\d\d(?:[.,]\d+)?)")
 
 
@@ -92,7 +92,7 @@ class Table:
         return values
 
     def parsed(self, name: str, parse: Callable[[str], float]) -> Array:
-        """Each cell through `parse`, which raises a ValueError that holds the cure."""
+        """Each cell through `parse`, which raises a ValueError that says how to mend the cell."""
         cells, values = self.cells[name].tolist(), {}
         for cell in dict.fromkeys(cells):
             try:

@@ -33,7 +33,7 @@ COLUMNS = {
 ODAS_HOP_SECONDS = 128 / 16000
 KINECT_REACH_RADIANS = math.radians(50) + 0.01
 KINECT_TICKS_PER_SECOND = 1e7
-# A time above this counts from 1970, in seconds or in one of their thousandths.
+# A time above this is Unix time, in seconds, milliseconds, microseconds or nanoseconds.
 UNIX_SECONDS = 1e9
 DAY_SECONDS = 86400
 # Sensors report at least once a second: readings this far apart are likely in milliseconds.

@@ -87,7 +87,7 @@ def _first_row(row: list[str], names: Sequence[str]) -> Sequence[str]:
     """The columns of a row that is as wide as `names`, and has two numbers side by side."""
     if len(row) < len(names) - 1 or "".join(row[len(names) :]).strip():
         return ()
-    # A row with a number missing is no title: it must be read, to be refused.
+    # A row with a missing number must not be skipped as a title, so that it is reported later.
     digits = [bool(re.search(r"(?i)\d|^(nan|inf|n/a)$", cell)) for cell in row[: len(names)]]
     digits[0] |= not row[0].strip()
     width = len(names) - (not "".join(row[len(names) - 1 :]).strip())
@@ -98,7 +98,7 @@ def _places(row: list[str], spellings: Mapping[str, list[str]]) -> dict[str, lis
     places: dict[str, list[int]] = {}
     for place, heading in enumerate(row):
         same = places.setdefault(_bare(heading), [])
-        # `yaw_deg` beside `yaw_rad` is no repeat: the first is taken.
+        # `yaw_deg` and `yaw_rad` do not count as a repeated heading. The first is used.
         if not same or unit_of(heading) == unit_of(row[same[0]]):
             same.append(place)
     found = {name: [places[h] for h in known if h in places] for name, known in spellings.items()}

@@ -10,14 +10,14 @@ from castline.errors import InputError
 # As long as a folder's name can be, so every member of a cast fits.
 MAX_LABEL_CHARACTERS = 255
 UNSCORED = "unscored"
-# Someone whom the labels leave open.
+# Labels for a speaker who was not identified.
 UNSURE_LABELS = ("", UNSCORED, "<na>")
 # Someone outside the cast, as people and other tools write it.
 _STRANGER = re.compile(r"(speaker|spkr?|s)?\W*\d+|speaker \w|(guest|unknown)([\W\d].*)?")
 
 
 def plain(label: str) -> str:
-    """Without the differences that come of typing it: case, `_`, and forms of one letter."""
+    """A label in a form for comparing: letter case, `_` and Unicode forms are normalised."""
     typed = unicodedata.normalize("NFKC", label).replace("\u2019", "'").replace("_", " ")
     return " ".join(typed.casefold().split())
 

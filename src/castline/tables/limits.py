@@ -1,10 +1,10 @@
-"""What any file of timed speech may hold, be it turns or captions."""
+"""The limits on any file of turns or captions."""
 
 import numpy as np
 
 from castline.columns import Array
 
-# Far beyond any recording: a larger time is in some other unit.
+# This is far longer than any recording, so a larger time must be in some other unit.
 MAX_SECONDS = 1e6
 # In one recording. Deciding, scoring and placing captions cost at least the square of these.
 MAX_SPEAKERS, MAX_AT_ONCE = 2000, 100

@@ -17,7 +17,7 @@ from castline.tables.labels import MAX_LABEL_CHARACTERS
 from castline.tables.limits import MAX_AT_ONCE, MAX_SECONDS, MAX_SPEAKERS, first_crowd
 from castline.tables.text import read_text
 
-# Fewer turns than this may each last longer than their start by chance.
+# If every duration exceeds its onset, they are probably end times. In fewer turns it may be chance.
 MIN_TURNS_TO_JUDGE = 5
 TURN_FORM = "SPEAKER file 1 onset duration <NA> <NA> name <NA> <NA>"
 REGION_FORM = "file 1 start end"

@@ -14,7 +14,7 @@ import chardet
 
 from castline.errors import InputError
 
-# Of a file that is read whole. Four hours of words with their times take about 6 MB.
+# The limit for a file that is read whole. Four hours of timed words take about 6 MB.
 MAX_TEXT_BYTES = 512 * 2**20
 # Left to choose among all that it knows, chardet takes a lone "é" for DOS's or Korean's.
 ENCODINGS = (

@@ -22,7 +22,7 @@ from castline.progress import Progress, silent
 from castline.store.outputs import check_output
 
 try:
-    from castline.papers.hu2015.calibrate import calibrate_faces, calibrate_sounds, leniency
+    from castline.papers.hu2015.calibrate import bias_shift, calibrate_faces, calibrate_sounds
     from castline.papers.hu2015.experiments import (
         Score,
         check_test_footage,
@@ -35,17 +35,20 @@ try:
 except ModuleNotFoundError as error:
     raise MissingExtraError("Training", "train") from error
 
-# Of the epochs. A shorter rehearsal errs on the side of too little trust.
-REHEARSAL_SHARE = 0.6
+# The model for calibration trains for only this share of the epochs, which errs towards caution.
+EPOCH_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Training:
+    """What `train` learnt from, and how the model scored."""
+
     samples: dict[str, tuple[int, int]]
     """Each member's number of faces and of sounds."""
     scores: list[Score]
     """The paper's experiments, if there was test footage."""
     report: Path | None
+    """The folder with those scores and their confusion matrices."""
 
 
 def train(
@@ -58,10 +61,16 @@ def train(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Training:
-    """Train a cast model on reviewed analyses or labelled videos, and save it as `output`.
+    """Train a model of one cast, for `analyze`'s `cast_model`. It needs the `train` extra.
 
-    `people` limits the cast. With `test` footage, the paper's experiments are run on it, and
-    their figures and confusion matrices are saved in a folder beside the model.
+    Args:
+        inputs: Reviewed analyses, or videos with a `.faces.csv` and an `.rttm` beside them.
+        output: The ONNX file to write.
+        people: Learn only these people. By default it learns everyone with a name.
+        test: Other footage, on which to run the experiments of Hu et al. (2015).
+        epochs: The number of passes over the faces.
+        seed: The random seed.
+        progress: Called with a step's name, the work done and the whole.
     """
     footage, tests = list(map(read_footage, inputs)), list(map(read_footage, test))
     path, report = Path(output), Path(output).with_name(f"{Path(output).stem}-experiments")
@@ -76,11 +85,11 @@ def train(
         )
     faces = gather_faces(footage, cast, progress)
 
-    face, voice, slack = _rehearse(faces, sounds, epochs, seed, progress)
+    face, voice, shift = _calibrate(faces, sounds, epochs, seed, progress)
     networks = fit_networks(faces, sounds, epochs, seed, "Training", progress)
     progress("Training the SVM", 0, None)
     svms = fit_svms(networks, faces, sounds, seed, KINDS if tests else (THIRD,))
-    svms[THIRD] = replace(svms[THIRD], bias=svms[THIRD].bias + slack)
+    svms[THIRD] = replace(svms[THIRD], bias=svms[THIRD].bias + shift)
     progress("Training the SVM", 1, 1)
     write_model(path, cast, networks.fused, svms[THIRD], face, voice)
 
@@ -93,19 +102,19 @@ def train(
     return Training(samples, scores, report)
 
 
-def _rehearse(
+def _calibrate(
     faces: Samples, sounds: Samples, epochs: int, seed: int, progress: Progress
 ) -> tuple[Calibration, Calibration, float]:
-    """Train on each member's earlier footage, and learn from the rest how far to trust a model."""
+    """Train a model on each member's earlier footage, and calibrate it on the rest."""
     (early_faces, late_faces), (early_sounds, late_sounds) = faces.split(), sounds.split()
     networks = fit_networks(
-        early_faces, early_sounds, math.ceil(epochs * REHEARSAL_SHARE), seed, "Rehearsing", progress
+        early_faces, early_sounds, math.ceil(epochs * EPOCH_SHARE), seed, "Calibrating", progress
     )
     svm = fit_svms(networks, early_faces, early_sounds, seed, (THIRD,))[THIRD]
     return (
         calibrate_faces(networks.fused, late_faces),
         calibrate_sounds(networks.fused, late_sounds),
-        leniency(networks, svm, late_faces, late_sounds, seed),
+        bias_shift(networks, svm, late_faces, late_sounds, seed),
     )
 
 

@@ -16,10 +16,10 @@ from sklearn.metrics.pairwise import additive_chi2_kernel
 
 from castline.columns import Array, unit
 from castline.papers.hu2015.cast_model import FACE_HEIGHT, FACE_WIDTH
-from castline.papers.hu2015.face_crops import middle
+from castline.papers.hu2015.features import centres
 from castline.papers.hu2015.samples import Samples, evenly
 
-# Faces a person, each with its mirror image. Neighbouring frames add time and nothing else.
+# Gallery faces for each person, before mirroring. More would be near copies, and only cost time.
 GALLERY = 200
 COMPONENTS = 100
 # Pixels: LBP's cells, and 4SF's patches, which overlap by half.
@@ -51,8 +51,8 @@ def fisherface(gallery: Array, people: Array, probes: Array) -> Array:
 
 def lbp(gallery: Array, people: Array, probes: Array) -> Array:
     """Ahonen et al. (2006): histograms of local binary patterns, compared by chi-square."""
-    known, asked = (_histograms(f, CELL, CELL, 2).reshape(len(f), -1) for f in (gallery, probes))
-    batches = np.array_split(asked, len(asked) // BATCH + 1)
+    known, queries = (_histograms(f, CELL, CELL, 2).reshape(len(f), -1) for f in (gallery, probes))
+    batches = np.array_split(queries, len(queries) // BATCH + 1)
     nearest = [additive_chi2_kernel(batch, known).argmax(axis=1) for batch in batches]
     return np.asarray(people[np.concatenate(nearest)])
 
@@ -61,20 +61,20 @@ def four_sf(gallery: Array, people: Array, probes: Array) -> Array:
     """In the style of 4SF (Klontz et al. 2013): LBP and SIFT of patches, then LDA of each band."""
     parts = []
     for describe in (lambda faces: _histograms(faces, PATCH, PATCH // 2, 1), _sift):
-        known, asked = (np.sqrt(describe(faces)) for faces in (gallery, probes))
+        known, queries = (np.sqrt(describe(faces)) for faces in (gallery, probes))
         parts += [
             _discriminants(band.reshape(len(band), -1), probe.reshape(len(probe), -1), people)
-            for band, probe in zip(known.swapaxes(0, 1), asked.swapaxes(0, 1), strict=True)
+            for band, probe in zip(known.swapaxes(0, 1), queries.swapaxes(0, 1), strict=True)
         ]
-    known, asked = (unit(np.hstack(side)) for side in zip(*parts, strict=True))
-    return _nearest(known, asked, people)
+    known, queries = (unit(np.hstack(side)) for side in zip(*parts, strict=True))
+    return _nearest(known, queries, people)
 
 
 BASELINES = {"Eigenface": eigenface, "Fisherface": fisherface, "LBP": lbp, "4SF style": four_sf}
 
 
 def _grey(crops: Array) -> Array:
-    return np.array([cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in middle(crops)])
+    return np.array([cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in centres(crops)])
 
 
 def _pixels(faces: Array) -> Array:
@@ -82,19 +82,19 @@ def _pixels(faces: Array) -> Array:
     return unit(rows - rows.mean(axis=1, keepdims=True))
 
 
-def _components(known: Array, asked: Array) -> tuple[Array, Array]:
+def _components(known: Array, queries: Array) -> tuple[Array, Array]:
     pca = PCA(min(COMPONENTS, len(known) // 2), random_state=0).fit(known)
-    return pca.transform(known), pca.transform(asked)
+    return pca.transform(known), pca.transform(queries)
 
 
-def _discriminants(known: Array, asked: Array, people: Array) -> tuple[Array, Array]:
-    known, asked = _components(known, asked)
+def _discriminants(known: Array, queries: Array, people: Array) -> tuple[Array, Array]:
+    known, queries = _components(known, queries)
     lda = LinearDiscriminantAnalysis().fit(known, people)
-    return lda.transform(known), lda.transform(asked)
+    return lda.transform(known), lda.transform(queries)
 
 
-def _nearest(known: Array, asked: Array, people: Array) -> Array:
-    return np.asarray(people[pairwise_distances_argmin(asked, known)])
+def _nearest(known: Array, queries: Array, people: Array) -> Array:
+    return np.asarray(people[pairwise_distances_argmin(queries, known)])
 
 
 def _histograms(faces: Array, side: int, stride: int, radius: int) -> Array:

@@ -13,16 +13,16 @@ from castline.models.runtime import open_session
 FORMAT = 1
 METADATA_KEY = "castline.cast_model"
 FACE_HEIGHT, FACE_WIDTH = 50, 40
-SOUND_FIGURES = 75
+SOUND_FEATURES = 75
 NO_FACE = -1
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """How to read the network's chance of a name, as found on footage that it had not seen."""
+    """Turns the network's probability of a name into a log-likelihood ratio."""
 
     even: float
-    """The chance that speaks neither for the name nor against it."""
+    """The probability at which the ratio is 0."""
     slope: float
 
     def log_ratio(self, chance: Array) -> Array:
@@ -30,7 +30,7 @@ class Calibration:
 
 
 @dataclass(frozen=True, eq=False)
-class Answers(Columns):
+class Predictions(Columns):
     """One row for each pair of a face and a sound."""
 
     chances: Array
@@ -57,8 +57,8 @@ class CastModel:
         if is_newer:
             raise ModelError(f"{path} was made by a newer castline. Upgrade to use it.")
 
-    def __call__(self, faces: Array, sounds: Array, face_of: Array) -> Answers:
-        """Judge each sound with the face that `face_of` picks, or with NO_FACE.
+    def __call__(self, faces: Array, sounds: Array, face_of: Array) -> Predictions:
+        """Run the model on pairs: each sound with the face that `face_of` indexes, or NO_FACE.
 
         `faces` is n x 50 x 40 x RGB. A row of NaN in `sounds` stands for no sound.
         """
@@ -67,11 +67,11 @@ class CastModel:
             "sounds": sounds.astype(np.float32),
             "face_of": face_of.astype(np.int64),
         }
-        return Answers(*self._session.run(["chances", "match"], inputs))
+        return Predictions(*self._session.run(["chances", "match"], inputs))
 
     def see(self, faces: Array) -> Array:
         """Each name's chance, from faces alone."""
-        silence = np.full((len(faces), SOUND_FIGURES), np.nan)
+        silence = np.full((len(faces), SOUND_FEATURES), np.nan)
         return self(faces, silence, np.arange(len(faces))).chances
 
     def hear(self, sounds: Array) -> Array:

@@ -11,7 +11,7 @@ from castline.columns import Array
 from castline.errors import InputError
 from castline.metrics.picture import confusion_svg
 from castline.papers.hu2015.baselines import BASELINES, name_by_baselines
-from castline.papers.hu2015.fit import SOUNDS_PER_FACE, Networks, fuse, look_at, name_chances
+from castline.papers.hu2015.fit import SOUNDS_PER_FACE, Networks, encode_crops, fuse, name_chances
 from castline.papers.hu2015.footage import Footage
 from castline.papers.hu2015.frame_naming import best_pairs
 from castline.papers.hu2015.frames import Candidates, find_candidates, gather_pairs
@@ -38,7 +38,7 @@ BATCH = 1024
 
 @dataclass(frozen=True)
 class Score:
-    """Figures are percentages."""
+    """One method's accuracy in one experiment, in percent."""
 
     experiment: str
     method: str
@@ -89,7 +89,7 @@ def score_names(experiment: str, method: str, truth: Array, named: Array, people
 def score_frames(
     experiment: str, method: str, chosen: Candidates, right: Array, crowded: Array
 ) -> Score:
-    """One row a frame. `right` may be a chance."""
+    """There is one row for each frame. `right` may be a probability."""
     score = _score(experiment, method, chosen.speaker, right)
     return replace(score, crowded=_percent(right[crowded]) if crowded.any() else None)
 
@@ -124,10 +124,10 @@ def _recognition(
     for method, people in name_by_baselines(trained_faces, faces.value):
         named[method] = people
         progress("Trying the baselines", len(named), len(BASELINES))
-    alone = look_at(networks.face, faces.value).clip(0)
+    alone = encode_crops(networks.face, faces.value).clip(0)
     named[FACE] = name_chances(networks.face, alone).argmax(axis=1)
     scores = [score_names(RECOGNITION, m, faces.person, named[m], len(cast)) for m in named]
-    rng, seen, paired = np.random.default_rng(seed), look_at(networks.fused, faces.value), []
+    rng, seen, paired = np.random.default_rng(seed), encode_crops(networks.fused, faces.value), []
     for _ in range(SOUNDS_PER_FACE):
         heard = sounds.value[draw(sounds.person, faces.person, rng)]
         paired.append(
@@ -163,11 +163,11 @@ def _speaking_frames(
 
     best = {kind: best_pairs(faces.frame, match[kind]) for kind in KINDS}
     rows, kept = best[THIRD], match[THIRD] > 0
-    luck = np.bincount(faces.frame, speaks)[faces.frame] / np.bincount(faces.frame)[faces.frame]
+    at_random = (np.bincount(faces.frame, speaks) / np.bincount(faces.frame).clip(1))[faces.frame]
     right = speaks & (label == faces.speaker)
     named = score_names(NAMING, "", faces.speaker[rows], np.where(kept, label, -1)[rows], len(cast))
     return [
-        score(MATCHING, "A face at random", rows, luck),
+        score(MATCHING, "A face at random", rows, at_random),
         *(score(MATCHING, f"SVM on {kind}", best[kind], speaks) for kind in KINDS),
         score(NAMING, "The best pair, even if rejected", rows, right),
         replace(score(NAMING, REJECTING, rows, right & kept), confusion=named.confusion),

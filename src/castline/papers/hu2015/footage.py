@@ -15,7 +15,7 @@ from castline.tables.labels import UNSURE_LABELS, find_recording, plain
 from castline.tables.rttm import Spans, read_rttm
 
 BOX = ("x1", "y1", "x2", "y2")
-# Someone outside the cast, someone whom the labels leave open, and nobody.
+# Someone outside the cast, someone whom the labels do not identify, and nobody.
 STRANGER, UNSURE, SILENCE = -1, -2, -3
 # Labels may run this many seconds past the length that the file states.
 END_SLACK = 2.0
@@ -58,7 +58,7 @@ def read_footage(path: str | Path) -> Footage:
 
 
 def people_of(labels: Array, cast: list[str]) -> Array:
-    """Each label's place in the cast, or STRANGER, or UNSURE."""
+    """Each label's index in the cast, or STRANGER, or UNSURE."""
     places = dict.fromkeys(UNSURE_LABELS, UNSURE) | {plain(n): i for i, n in enumerate(cast)}
     distinct, which = np.unique(labels, return_inverse=True)
     return np.array([places.get(plain(label), STRANGER) for label in distinct], int)[which]
@@ -67,7 +67,7 @@ def people_of(labels: Array, cast: list[str]) -> Array:
 def _of_analysis(path: Path) -> Footage:
     analysis = load(path)
     faces, track = analysis.faces, analysis.inputs.settings.sound_track
-    # A face with no person may be a member whom the analysis failed to know.
+    # A face with no person may be a member whom the analysis failed to recognise.
     names = np.array([*(person.name for person in analysis.people), ""])[faces.person]
     turns = Spans.of([(turn.start, turn.end, turn.person.name) for turn in analysis.turns])
     video = analysis.video()

@@ -11,9 +11,8 @@ from scipy.special import expit
 from castline.columns import Array, runs, spread
 from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND, Evidence, Observations
-from castline.papers.hu2015.cast_model import SOUND_FIGURES, CastModel
-from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
-from castline.papers.hu2015.face_crops import face_crops, middle
+from castline.papers.hu2015.cast_model import SOUND_FEATURES, CastModel
+from castline.papers.hu2015.features import centres, face_crops, read_mfccs, sound_features
 from castline.papers.hu2015.hints import CUE, STEP
 from castline.progress import Progress, silent
 from castline.result import Faces, Person, Result, Turn
@@ -77,7 +76,7 @@ def _judge_pairs(
     progress: Progress,
 ) -> tuple[Array, Array, Array]:
     """Each face with its frame's sound: the likeliest name, its chance, and the SVM's margin."""
-    cepstra, stretches = read_cepstra(path, sound_track), runs(speech)
+    mfccs, stretches = read_mfccs(path, sound_track), runs(speech)
     label, chance, match = np.zeros(len(seen), int), np.zeros(len(seen)), np.zeros(len(seen))
     done = 0
     for crops in face_crops(path, seen.tick / TICKS_PER_SECOND, seen.box, STEP, progress):
@@ -85,11 +84,12 @@ def _judge_pairs(
         heard = speech[seen.tick[rows]]
         ticks = seen.tick[rows][heard]
         bounds = stretches[np.searchsorted(stretches[:, 0], ticks, "right") - 1]
-        sounds = np.full((len(crops), SOUND_FIGURES), np.nan)
-        sounds[heard] = sound_figures(cepstra, *np.c_[ticks, bounds].T / TICKS_PER_SECOND)
-        answers = model(middle(crops), sounds, np.arange(len(crops)))
-        label[rows], chance[rows] = answers.chances.argmax(axis=1), answers.chances.max(axis=1)
-        match[rows] = answers.match
+        sounds = np.full((len(crops), SOUND_FEATURES), np.nan)
+        sounds[heard] = sound_features(mfccs, *np.c_[ticks, bounds].T / TICKS_PER_SECOND)
+        predictions = model(centres(crops), sounds, np.arange(len(crops)))
+        label[rows] = predictions.chances.argmax(axis=1)
+        chance[rows] = predictions.chances.max(axis=1)
+        match[rows] = predictions.match
     return label, chance, match
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from castline.columns import Array, Columns, runs
 from castline.evidence import TICKS_PER_SECOND
-from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
-from castline.papers.hu2015.face_crops import face_crops, middle
+from castline.papers.hu2015.features import centres, face_crops, read_mfccs, sound_features
 from castline.papers.hu2015.footage import SILENCE, Footage, people_of
 from castline.progress import Progress, silent
 
@@ -50,12 +49,12 @@ def gather_pairs(
     for one in footage:
         found = find_candidates(one, cast, MAX_FRAMES // len(footage))
         step = f"Cutting frames from {Path(one.source.path).name}"
-        crops += map(middle, face_crops(one.source.path, found.time, found.box, step, progress))
+        crops += map(centres, face_crops(one.source.path, found.time, found.box, step, progress))
         # As in an analysis, a sound is bounded by silence, and not by a change of speaker.
         speech = runs(one.speakers(cast) != SILENCE)
         bounds = speech[np.searchsorted(speech[:, 0], _ticks(found.time), "right") - 1]
-        cepstra = read_cepstra(one.source.path, one.sound_track)
-        sounds.append(sound_figures(cepstra, found.time, *bounds.T / TICKS_PER_SECOND))
+        mfccs = read_mfccs(one.source.path, one.sound_track)
+        sounds.append(sound_features(mfccs, found.time, *bounds.T / TICKS_PER_SECOND))
         tables.append(replace(found, frame=found.frame + frames))
         frames += len(one.faces)
     return Candidates.join(tables), np.concatenate(crops), np.concatenate(sounds)

@@ -1,4 +1,4 @@
-"""A cast model as one more cue: what it says of each track's name and each segment of speech's."""
+"""A cast model as one more cue: hints about the name of each face track and speech segment."""
 
 import math
 from dataclasses import replace
@@ -10,8 +10,7 @@ from castline.decide.decide import decide
 from castline.decide.graph import compact
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence, Hints
 from castline.papers.hu2015.cast_model import CastModel
-from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
-from castline.papers.hu2015.face_crops import face_crops, middle
+from castline.papers.hu2015.features import centres, face_crops, read_mfccs, sound_features
 from castline.progress import Progress, silent
 from castline.result import Result
 from castline.settings import Settings
@@ -19,15 +18,15 @@ from castline.settings import Settings
 CUE = "cast model"
 STEP = "Asking the cast model"
 VIEW_TICKS, MAX_VIEWS = 5, 16
-# A member can look unlike all of their training footage, and a stranger much like a member.
+# Ratios are clipped: a member may look unlike their training footage, and a stranger like a member.
 RATIO_RANGE = (-2.0, 4.0)
 BATCH_SOUNDS = 1024
 # A model errs in the same way on all of one person's tracks, and on all of their speech, so each
-# counts as no more than this many looks. From a time split of drama-dev.
-INDEPENDENT_LOOKS = 2
-# The head start, in log-odds, of a person to whom the cast's samples give a name.
+# kind counts as at most this many independent samples. Set on a time split of drama-dev.
+INDEPENDENT_SAMPLES = 2
+# Log-odds added to a person's claim to a name that the cast's samples already give them.
 NAMED_ALREADY = 4.0
-# Set against a claim that fails: enough that an hour of talk does not take a free name by default.
+# Log-odds against a name that is refused. Even a person who talks for an hour then cannot take it.
 REFUSAL = -3.0
 
 
@@ -55,7 +54,7 @@ def _of_tracks(model: CastModel, evidence: Evidence, progress: Progress) -> Hint
     seen = observations[rows[np.argsort(observations.tick[rows], kind="stable")]]
     crops = face_crops(evidence.source.path, seen.tick / TICKS_PER_SECOND, seen.box, STEP, progress)
     chances = np.zeros((count, len(model.names)))
-    np.add.at(chances, seen.track, np.concatenate([model.see(middle(batch)) for batch in crops]))
+    np.add.at(chances, seen.track, np.concatenate([model.see(centres(batch)) for batch in crops]))
     ratios = model.face.log_ratio(chances / views[:, None]).clip(*RATIO_RANGE)
     starts, ends = observations.tick[edges[:-1]], observations.tick[edges[1:] - 1] + 1
     return _hints(
@@ -68,8 +67,8 @@ def _of_speech(model: CastModel, evidence: Evidence, sound_track: int | None) ->
     if not len(segments):
         return Hints.none()
     starts, ends = segments.start / TICKS_PER_SECOND, segments.end / TICKS_PER_SECOND
-    cepstra = read_cepstra(evidence.source.path, sound_track)
-    sounds = sound_figures(cepstra, (starts + ends) / 2, starts, ends)
+    mfccs = read_mfccs(evidence.source.path, sound_track)
+    sounds = sound_features(mfccs, (starts + ends) / 2, starts, ends)
     batches = np.array_split(sounds, len(sounds) // BATCH_SOUNDS + 1)
     ratios = model.voice.log_ratio(np.concatenate([model.hear(batch) for batch in batches]))
     # The calibration is for sounds of about a second; shorter ones say less.
@@ -85,10 +84,10 @@ def _hints(model: CastModel, starts: Array, ends: Array, tracks: Array, ratios: 
 
 
 def weighed(evidence: Evidence, cast: Cast, hints: Hints, settings: Settings) -> Cast:
-    """The cast, with the hints cut down to what they are worth together.
+    """The cast with the model's hints, scaled down because they are not independent.
 
-    Most strangers resemble some member, so the hints argue for a name only on behalf of the one
-    person who has the best claim to it, and only if that claim outweighs the odds against a guess.
+    Most strangers resemble some member, so the hints support each name only for the one person who
+    matches it best, and only if that match outweighs the prior odds against it.
     """
     from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
 
@@ -96,9 +95,9 @@ def weighed(evidence: Evidence, cast: Cast, hints: Hints, settings: Settings) ->
         return cast
     first = decide(evidence, cast, settings)
     person, (names, name) = _people_of(hints, first), np.unique(hints.name, return_inverse=True)
-    sense = compact(2 * person + (hints.track < 0))
-    looks = np.bincount(sense)[sense] / len(names)
-    weight = hints.weight * np.minimum(INDEPENDENT_LOOKS / looks, 1)
+    modality = compact(2 * person + (hints.track < 0))
+    samples = np.bincount(modality)[modality] / len(names)
+    weight = hints.weight * np.minimum(INDEPENDENT_SAMPLES / samples, 1)
 
     claims = np.full(
         (max(person.max() + 1, len(first.people)), len(names)), -math.log1p(len(names))
@@ -116,7 +115,7 @@ def weighed(evidence: Evidence, cast: Cast, hints: Hints, settings: Settings) ->
 
 
 def _people_of(hints: Hints, result: Result) -> Array:
-    """Whom each hint is about. A track that is nobody's is a person of its own."""
+    """The person whom each hint is about. A track that is nobody's is a person of its own."""
     count, places = len(result.people), {one: n for n, one in enumerate(result.people)}
     of_track = count + 1 + np.arange(max(hints.track.max(), result.faces.track.max(initial=0)) + 1)
     faces = result.faces[result.faces.person >= 0]

@@ -7,10 +7,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from castline.columns import Array
-from castline.papers.hu2015.fit import Networks, apply, fuse, look_at
+from castline.papers.hu2015.augment import augment_faces
+from castline.papers.hu2015.fit import Networks, apply, encode_crops, fuse
 from castline.papers.hu2015.footage import STRANGER
 from castline.papers.hu2015.samples import Samples, draw
-from castline.papers.hu2015.vary import vary_faces
 
 KINDS = ("fused", "face + MFCC", "fused + MFCC")
 """What each SVM reads, in the paper's order."""
@@ -18,7 +18,7 @@ THIRD = KINDS[-1]
 """The one that names speakers."""
 # Each face makes one matched and one non-matched pair; an SVM's cost grows as their square.
 FACES = 2000
-# Where the footage has strangers, this share of non-matched pairs has one's face or voice.
+# If there are strangers, this share of non-matched pairs has a stranger's face or voice.
 STRANGER_SHARE = 0.15
 # LIBSVM's gamma and C, for features whose variances add up to 1. From a time split of drama-dev.
 GAMMA, PENALTY = 1.0, 3.0
@@ -26,7 +26,7 @@ GAMMA, PENALTY = 1.0, 3.0
 
 @dataclass(frozen=True, eq=False)
 class Svm:
-    """With a Gaussian kernel, as no linear function of a face and a sound says that they agree."""
+    """The kernel is Gaussian, as no linear function can tell whether a face and a sound match."""
 
     scale: Array
     vectors: Array
@@ -42,18 +42,18 @@ def pair_features(
     networks: Networks, crops: Array, sounds: Array, face_of: Array, kinds: tuple[str, ...] = KINDS
 ) -> dict[str, list[Array]]:
     """For each kind of SVM, the blocks of features of each sound with the face `face_of`."""
-    fused = fuse(networks.fused, look_at(networks.fused, crops)[face_of], sounds)
+    fused = fuse(networks.fused, encode_crops(networks.fused, crops)[face_of], sounds)
     mfcc = apply(networks.fused, networks.fused.standard, sounds)
     blocks = {"fused": [fused], "fused + MFCC": [fused, mfcc]}
     if "face + MFCC" in kinds:
-        blocks["face + MFCC"] = [look_at(networks.face, crops).clip(0)[face_of], mfcc]
+        blocks["face + MFCC"] = [encode_crops(networks.face, crops).clip(0)[face_of], mfcc]
     return {kind: blocks[kind] for kind in kinds}
 
 
 def fit_svms(
     networks: Networks, faces: Samples, sounds: Samples, seed: int, kinds: tuple[str, ...] = KINDS
 ) -> dict[str, Svm]:
-    """The faces are varied as in training, since the networks know the samples too well."""
+    """The faces are augmented, since the networks have overfitted the plain samples."""
     rng, people = np.random.default_rng(seed), int(faces.person.max()) + 1
     seen = rng.integers(people, size=FACES)
     other = (seen + rng.integers(1, people, FACES)) % people
@@ -64,13 +64,13 @@ def fit_svms(
     face_of[FACES : FACES + stranger_faces] += FACES
     shown = draw(faces.person, np.r_[seen, np.full(stranger_faces, STRANGER)], rng)
     heard = sounds.value[draw(sounds.person, np.r_[seen, other], rng)]
-    crops = vary_faces(faces.value[shown], rng)
+    crops = augment_faces(faces.value[shown], rng)
     features = pair_features(networks, crops, heard, face_of, kinds)
     return {kind: _fit(blocks, np.arange(2 * FACES) < FACES) for kind, blocks in features.items()}
 
 
 def _fit(blocks: list[Array], matched: Array) -> Svm:
-    """Each block has an equal say, or 1,024 features would drown 75."""
+    """Blocks are scaled to equal variance, or the 1,024 features would swamp the 75."""
     deviations = [np.sqrt(len(blocks) * block.var(axis=0).sum()) + 1e-6 for block in blocks]
     scale = np.repeat(1 / np.array(deviations, np.float32), [block.shape[1] for block in blocks])
     features = np.hstack(blocks) * scale

@@ -102,7 +102,7 @@ def write_model(
 
 
 def halved(model: onnx.ModelProto, name: str, values: Array) -> TensorProto:
-    """Weights at half precision, for the caller to store. The graph widens them to `name`."""
+    """A float16 tensor for the caller to store. A new node casts it to float32, as `name`."""
     tensor = numpy_helper.from_array(values.astype(np.float16), f"{name}_half")
     widen = helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT)
     model.graph.node.insert(0, widen)

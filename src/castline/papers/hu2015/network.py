@@ -7,20 +7,20 @@ from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, relu
 
 from castline.columns import Array
-from castline.papers.hu2015.cast_model import FACE_HEIGHT, FACE_WIDTH, SOUND_FIGURES
+from castline.papers.hu2015.cast_model import FACE_HEIGHT, FACE_WIDTH, SOUND_FEATURES
 
 FIRST_MAPS, SECOND_MAPS, FEATURES, HIDDEN = 48, 256, 1024, 2048
 POOLED = SECOND_MAPS * 7 * 5
 BIAS = 0.01
-# The paper does not say how pixels are scaled. In one trial on a time split of drama-dev, levelling
-# the light gained nine points over scaling whole crops. The blurs' deviations are in pixels.
+# The paper does not say how pixels are scaled. In one trial on a time split of drama-dev, local
+# normalisation gained nine points over scaling whole crops. These are its blurs' sigmas in pixels.
 LIGHT_BLUR, CONTRAST_BLUR = 2.5, 4.0
 # Added to grey levels and to contrasts, so that dark and flat parts are not blown up into noise.
 DARK, FLAT = 8.0, 0.05
 
 
 class Network(nn.Module):
-    """The sound joins where the last pooled maps feed the 1,024 units, which are thus "fused"."""
+    """The face's last pooled maps and the sound both feed the 1,024 "fused" units."""
 
     light_down: Tensor
     light_across: Tensor
@@ -45,31 +45,31 @@ class Network(nn.Module):
             self.register_buffer(f"{name}_across", _blur(FACE_WIDTH, pixels).T)
 
     def add_sound(self, sounds: Array, generator: torch.Generator) -> None:
-        """Extend the face network. `sounds` set the scale of each figure."""
-        self.sound = nn.Linear(SOUND_FIGURES, FEATURES, bias=False)
+        """Extend the face network. `sounds` set the scale of each feature."""
+        self.sound = nn.Linear(SOUND_FEATURES, FEATURES, bias=False)
         _initialise(self.sound, generator)
         self.register_buffer("sound_mean", torch.tensor(sounds.mean(axis=0)))
         self.register_buffer("sound_deviation", torch.tensor(sounds.std(axis=0) + 1e-3))
 
-    def look(self, faces: Tensor) -> Tensor:
-        """What faces (n x 50 x 40 x RGB) add to the 1,024 units, before the rectifier."""
+    def encode_faces(self, faces: Tensor) -> Tensor:
+        """The faces' (n x 50 x 40 x RGB) input to the 1,024 units, before the ReLU."""
         with torch.autocast("cpu", enabled=False):
-            maps = self.levelled(faces).contiguous(memory_format=torch.channels_last)
+            maps = self.normalised(faces).contiguous(memory_format=torch.channels_last)
         # Equation 1 rectifies again after pooling, which changes no mean of rectified values.
         maps = avg_pool2d(relu(self.first(maps)), 2)
         maps = avg_pool2d(relu(self.second(maps)), 2)
         seen: Tensor = self.third(maps.flatten(1))
         return seen
 
-    def levelled(self, faces: Tensor) -> Tensor:
-        """Each colour's log brightness less its surroundings', over the local contrast."""
+    def normalised(self, faces: Tensor) -> Tensor:
+        """Local contrast normalisation of each colour's log brightness."""
         logs = (faces.permute(0, 3, 1, 2) + DARK).log()
         detail = logs - self.light_down @ logs @ self.light_across
         power = self.contrast_down @ detail.square().mean(1, keepdim=True) @ self.contrast_across
         return detail / (power.sqrt() + FLAT)
 
-    def listen(self, sounds: Tensor) -> Tensor:
-        """What sounds add to the 1,024 units. NaN, for no sound, adds nothing."""
+    def encode_sounds(self, sounds: Tensor) -> Tensor:
+        """The sounds' input to the 1,024 units. A row of NaN, for no sound, gives zeros."""
         assert self.sound is not None
         heard: Tensor = self.sound(self.standard(sounds))
         return heard

@@ -1,4 +1,4 @@
-"""Who can be learnt from some footage, and the faces and sounds to learn them from."""
+"""Choosing whom to train on, and gathering their face and sound samples from labelled footage."""
 
 import logging
 from collections.abc import Sequence
@@ -10,8 +10,7 @@ import numpy as np
 from castline.columns import Array, Columns
 from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND
-from castline.papers.hu2015.cepstra import read_cepstra, sound_figures
-from castline.papers.hu2015.face_crops import face_crops
+from castline.papers.hu2015.features import face_crops, read_mfccs, sound_features
 from castline.papers.hu2015.footage import STRANGER, Footage, people_of
 from castline.progress import Progress, silent
 from castline.tables.labels import is_name, plain
@@ -25,7 +24,7 @@ MAX_SAMPLES = 4000
 # Faces closer in time than this are near copies.
 FACE_SECONDS = 0.07
 SOUND_TICKS = 2
-# Pixels. The border round the network's 50 x 40 is room to shift and zoom in.
+# Pixels. The border around the network's 50 x 40 leaves room for augmentation.
 STORED_SIDE = 64
 # The held-out part begins at the longest gap between these shares of a person's samples.
 SPLIT_SHARES = (0.6, 0.85)
@@ -37,9 +36,9 @@ class Samples(Columns):
 
     value: Array
     person: Array
-    """A place in the cast, or STRANGER."""
+    """An index into the cast, or STRANGER."""
     time: Array
-    """Seconds, counted on through all the footage."""
+    """Seconds, on one clock for all the footage."""
 
     def members(self) -> "Samples":
         return self[self.person >= 0]
@@ -120,15 +119,15 @@ def gather_sounds(
         edges = np.r_[0, np.flatnonzero(np.diff(speakers)) + 1, len(speakers)]
         stretch = np.searchsorted(edges, ticks, "right")
         seconds = np.array([ticks, edges[stretch - 1], edges[stretch]]) / TICKS_PER_SECOND
-        figures = sound_figures(read_cepstra(one.source.path, one.sound_track), *seconds)
-        sounds = Samples(figures, speakers[ticks], clock + seconds[0])
-        parts.append(sounds[np.isfinite(figures[:, 0])])
+        features = sound_features(read_mfccs(one.source.path, one.sound_track), *seconds)
+        sounds = Samples(features, speakers[ticks], clock + seconds[0])
+        parts.append(sounds[np.isfinite(features[:, 0])])
     progress("Taking sounds", len(footage), len(footage))
     return Samples.join(parts)
 
 
 def evenly(people: Array, most: int) -> Array:
-    """At most so many rows of each person, spread evenly."""
+    """Up to `most` rows of each person, evenly spaced."""
     chosen = [np.empty(0, int)]
     for person in np.unique(people):
         rows = np.flatnonzero(people == person)
@@ -160,5 +159,5 @@ def _thinned(people: list[Array], usable: list[Array]) -> list[Array]:
 
 
 def _clocks(footage: Sequence[Footage]) -> Array:
-    """Where each footage starts on one clock. Days apart, they make the longest gaps."""
+    """Each video's start on the common clock. They lie days apart, so `split` cuts between them."""
     return np.arange(len(footage)) * 2 * 86400.0

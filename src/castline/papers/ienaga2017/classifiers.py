@@ -16,7 +16,7 @@ from castline.columns import Array
 class Nearest:
     points: Array
     classes: Array
-    """One row a point, with 1 in its class's column."""
+    """Each point's class, one-hot."""
 
     def __call__(self, vectors: Array) -> Array:
         return np.asarray(self.classes[cdist(vectors, self.points, "sqeuclidean").argmin(axis=1)])
@@ -42,17 +42,17 @@ class Forest:
 
 
 @dataclass(frozen=True, eq=False)
-class Machines:
-    """Two-class support vector machines: one for each pair of people, or a detector a person."""
+class Svms:
+    """Two-class support vector machines: one for each pair of people, or for each person."""
 
     points: Array
     """Support vectors of an RBF kernel; none for a linear one."""
     gamma: Array
     weights: Array
-    """One column a machine: a weight for each support vector, or else for each feature."""
+    """A column for each SVM: a weight for each support vector, or else for each feature."""
     bias: Array
     sides: Array
-    """Machines by classes: 1 for the class that a positive margin means, -1 for its opponent."""
+    """SVMs x classes: 1 for the class that a positive margin means, -1 for its opponent."""
 
     def __call__(self, vectors: Array) -> Array:
         if len(self.points):
@@ -69,7 +69,7 @@ class Machines:
         return np.asarray(softmax(np.where(self.sides.any(axis=0), scores, -np.inf), axis=1))
 
 
-Classifier = Nearest | Forest | Machines
+Classifier = Nearest | Forest | Svms
 ROWS_AT_ONCE = 1000
 
 

@@ -33,8 +33,8 @@ def save_study(study: Study, folder: Path) -> None:
         "tables": study.tables,
         "confusion": study.confusion.tolist(),
         "splits": [
-            {"training": [0, taught], "test": [first, after], "accuracy": accuracy}
-            for taught, first, after, accuracy in study.splits
+            {"training": [0, trained], "test": [first, after], "accuracy": accuracy}
+            for trained, first, after, accuracy in study.splits
         ],
     }
     write_output(folder / TABLES, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
@@ -71,8 +71,8 @@ def _components(study: Study) -> Figure:
 def _splits(study: Study) -> Figure:
     figure = Figure(figsize=(7, 2.6))
     axes = figure.subplots()
-    for row, (taught, first, after, accuracy) in enumerate(study.splits):
-        training = axes.barh(row, taught, color="tab:blue")
+    for row, (trained, first, after, accuracy) in enumerate(study.splits):
+        training = axes.barh(row, trained, color="tab:blue")
         test = axes.barh(row, after - first, left=first, color="tab:orange")
         axes.text(101, row, "-" if accuracy is None else f"{accuracy:.1f}%", va="center")
     axes.legend([training, test], ["Training", "Test"], loc="lower left", framealpha=1)

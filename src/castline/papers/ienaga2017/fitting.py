@@ -7,7 +7,7 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import MissingExtraError
-from castline.papers.ienaga2017.classifiers import Classifier, Forest, Machines, Nearest, vote
+from castline.papers.ienaga2017.classifiers import Classifier, Forest, Nearest, Svms, vote
 
 try:
     from sklearn.ensemble import RandomForestClassifier
@@ -25,21 +25,21 @@ GRIDS: dict[str, list[Parameters]] = {
     "rbf": [{"C": c, "gamma": gamma} for c in (0.3, 3, 30) for gamma in (0.1, 0.5, 2.5)],
 }
 FOLDS = 3
-# A kernel machine costs the square of its frames, and neighbouring frames are nearly alike.
+# A kernel SVM's cost grows with the square of the frames, and neighbouring frames are near copies.
 MAX_SEARCH_FRAMES, MAX_FRAMES = 1200, 8000
 
 
 def search(method: str, vectors: Array, labels: Array, classes: int) -> Parameters:
-    """The best parameters by cross-validation over blocks of time, so no look spans two folds."""
+    """Grid search. The folds are blocks of time, as neighbouring frames are not independent."""
     grid = GRIDS[method.removesuffix("-detectors")]
     rows = _evenly(len(labels), MAX_SEARCH_FRAMES)
     folds = [(np.setdiff1d(rows, held), held) for held in np.array_split(rows, FOLDS)]
-    folds = [(taught, held) for taught, held in folds if len(set(labels[taught])) > 1]
+    folds = [(trained, held) for trained, held in folds if len(set(labels[trained])) > 1]
 
     def score(parameters: Parameters) -> float:
         right, tried = np.zeros(classes), np.zeros(classes)
-        for taught, held in folds:
-            classifier = fit(method, vectors[taught], labels[taught], classes, parameters)
+        for trained, held in folds:
+            classifier = fit(method, vectors[trained], labels[trained], classes, parameters)
             found = vote(classifier, vectors[held]).argmax(axis=1)
             right += np.bincount(labels[held], found == labels[held], classes)
             tried += np.bincount(labels[held], minlength=classes)
@@ -59,7 +59,7 @@ def fit(
     if method == "forest":
         forest = RandomForestClassifier(int(parameters["trees"]), random_state=seed)
         return flat_forest(forest.fit(vectors, labels), classes)
-    return _machines(vectors, labels, classes, parameters, "detectors" in method)
+    return _fit_svms(vectors, labels, classes, parameters, "detectors" in method)
 
 
 def flat_forest(forest: Any, classes: int) -> Forest:
@@ -80,24 +80,24 @@ def flat_forest(forest: Any, classes: int) -> Forest:
     )
 
 
-def _machines(
+def _fit_svms(
     vectors: Array, labels: Array, classes: int, parameters: Parameters, detectors: bool
-) -> Machines:
+) -> Svms:
     present, kernel = np.unique(labels), "gamma" in parameters
-    contests = [(n,) for n in present] if detectors else list(combinations(present, 2))
+    problems = [(n,) for n in present] if detectors else list(combinations(present, 2))
     gamma = parameters.get("gamma", 0) / vectors.shape[1]
-    weights = np.zeros((len(vectors) if kernel else vectors.shape[1], len(contests)))
-    bias, sides = np.zeros(len(contests)), np.zeros((len(contests), classes))
+    weights = np.zeros((len(vectors) if kernel else vectors.shape[1], len(problems)))
+    bias, sides = np.zeros(len(problems)), np.zeros((len(problems), classes))
     common = {"C": parameters["C"], "class_weight": "balanced" if detectors else None}
-    for n, contest in enumerate(contests):
-        sides[n, list(contest)] = (1, -1)[: len(contest)]
-        if detectors and len(contests) == 2 and n:
+    for n, problem in enumerate(problems):
+        sides[n, list(problem)] = (1, -1)[: len(problem)]
+        if detectors and len(problems) == 2 and n:
             # Of two detectors, each is the other's opposite.
             weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
             continue
-        rows = np.flatnonzero(np.isin(labels, present if detectors else contest))
+        rows = np.flatnonzero(np.isin(labels, present if detectors else problem))
         machine = SVC(gamma=gamma, **common) if kernel else LinearSVC(dual=False, **common)
-        machine.fit(vectors[rows], labels[rows] == contest[0])
+        machine.fit(vectors[rows], labels[rows] == problem[0])
         if kernel:
             weights[rows[machine.support_], n] = machine.dual_coef_[0]
         else:
@@ -105,7 +105,7 @@ def _machines(
         bias[n] = machine.intercept_[0]
     used = weights.any(axis=1) if kernel else slice(None)
     points = vectors[used] if kernel else vectors[:0]
-    return Machines(points, np.array(gamma), weights[used], bias, sides)
+    return Svms(points, np.array(gamma), weights[used], bias, sides)
 
 
 def _evenly(count: int, most: int) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import InputError, NewerFormatError
-from castline.papers.ienaga2017.classifiers import Classifier, Forest, Machines, Nearest, vote
+from castline.papers.ienaga2017.classifiers import Classifier, Forest, Nearest, Svms, vote
 from castline.papers.ienaga2017.vector import Scaling, angle_columns, joined_vector
 from castline.result import Turn
 from castline.spatial.speakers import turns_of
@@ -22,11 +22,11 @@ FORMAT = 1
 METHODS: dict[str, type[Classifier]] = {
     "nearest": Nearest,
     "forest": Forest,
-    **dict.fromkeys(("linear", "rbf", "linear-detectors", "rbf-detectors"), Machines),
+    **dict.fromkeys(("linear", "rbf", "linear-detectors", "rbf-detectors"), Svms),
 }
 MIN_FRAMES = 50
-# A vote is not a chance: this much is spread over everyone, so one frame cannot make a turn.
-VOTE_DOUBT = 0.5
+# Votes are overconfident. This share is spread over everyone, so one frame cannot make a turn.
+SMOOTHING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class GroupModel:
     classifier: Classifier
 
     def votes(self, group: Group) -> Array:
-        """Steps by the group's people: each frame's own vote, as in the paper."""
+        """Steps x people: the classifier's output for each frame alone, as in the paper."""
         places = group.places(self.people)
         sensors = (len(self.scaling.mean) - 3 * len(self.people)) // 2
         if len(group.people) != len(places) or len(group.sensors) != sensors:
@@ -53,7 +53,7 @@ class GroupModel:
 
     def identify(self, group: Group, look_ahead: bool = True) -> tuple[Turn, ...]:
         """The turns in another recording of the group, as `identify` gives them."""
-        chances = (1 - VOTE_DOUBT) * self.votes(group) + VOTE_DOUBT / len(self.people)
+        chances = (1 - SMOOTHING) * self.votes(group) + SMOOTHING / len(self.people)
         return turns_of(group, chances, look_ahead)
 
     def save(self, path: str | Path) -> None:

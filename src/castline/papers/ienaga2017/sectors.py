@@ -17,7 +17,7 @@ class Sectors:
     counts: Array
     """How many people are in front of each sensor."""
     people: Array
-    """Whose each sector is, sensor after sensor, by rising angle."""
+    """The person in each sector, in order of sensor and then of angle."""
 
     @classmethod
     def fit(

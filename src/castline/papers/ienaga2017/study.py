@@ -51,7 +51,7 @@ class Study:
 
 
 class Trials:
-    """Trains on the first part of the frames, and remembers what it found in the rest."""
+    """Trains on the first part of the frames, and caches the predictions for the rest."""
 
     def __init__(self, group: Group, unwrap: bool = False, progress: Progress = silent) -> None:
         self.vectors, self.labels = labelled_frames(group)
@@ -72,7 +72,7 @@ class Trials:
         percent: int = TRAINING_PERCENT,
         person: int | None = None,
     ) -> Array | None:
-        """Runs by test frames: the speaker found, or else whether `person` is found to speak."""
+        """Runs x test frames: the predicted speaker or, given `person`, whether they speak."""
         key = (method, columns, percent, person)
         if key not in self._found:
             labels = self.labels if person is None else (self.labels == person).astype(int)
@@ -101,9 +101,9 @@ class Trials:
         if len(set(labels[:cut])) < 2:
             return None
         vectors = self.scaled(columns, cut)
-        taught = (method, vectors[:cut], labels[:cut], self.people)
-        parameters, runs = fitting.search(*taught), FOREST_RUNS if method == "forest" else 1
-        classifiers = (fitting.fit(*taught, parameters, seed) for seed in range(runs))
+        trained = (method, vectors[:cut], labels[:cut], self.people)
+        parameters, runs = fitting.search(*trained), FOREST_RUNS if method == "forest" else 1
+        classifiers = (fitting.fit(*trained, parameters, seed) for seed in range(runs))
         return np.array([vote(one, vectors[cut:]).argmax(axis=1) for one in classifiers])
 
 
@@ -163,14 +163,14 @@ def _detection(trials: Trials, people: Sequence[str]) -> Figures:
 
 def _with_sound(trials: Trials, seats: list[list[int]]) -> Figures:
     everything, cut = tuple(range(trials.vectors.shape[1])), trials.cut(TRAINING_PERCENT)
-    audio, alone = everything != trials.faces, None
-    if audio:
+    has_sound, alone = everything != trials.faces, None
+    if has_sound:
         readings = trials.vectors[:, len(trials.faces) :].reshape(len(trials.labels), -1, 2)
         sectors = Sectors.fit(readings[:cut], trials.labels[:cut], trials.people, seats)
         alone = _percent(sectors(readings[cut:]) == trials.labels[cut:])
     return {
         title: {
-            "Face + sound": trials.accuracy(method, everything) if audio else None,
+            "Face + sound": trials.accuracy(method, everything) if has_sound else None,
             "Face": trials.accuracy(method, trials.faces),
             "Sound": alone,
         }

@@ -20,7 +20,7 @@ def angle_columns(people: int, sensors: int) -> Array:
 
 
 def sound_readings(group: Group) -> Array:
-    """Steps by sensors by (angle, confidence): the latest reading, or NaN and 0 if it is old."""
+    """Steps x sensors x (angle, confidence): the latest reading, or NaN and 0 if it is old."""
     readings = np.empty((len(group.time), len(group.sensors), 2))
     for n, sensor in enumerate(group.sensors):
         last = np.searchsorted(sensor.time, group.time + 1e-6) - 1
@@ -32,17 +32,17 @@ def sound_readings(group: Group) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Puts each column at mean 0 and deviation 1 over the training part. The unknown becomes 0."""
+    """Standardises each column by the training part's mean and deviation. NaN becomes 0."""
 
     centre: Array
-    """The angle that each column is counted from, either way; NaN leaves it as it is."""
+    """The mean angle that each column is unwrapped around. NaN leaves the column as it is."""
     mean: Array
     deviation: Array
 
     @classmethod
     def fit(cls, vectors: Array, unwrapped: Array) -> "Scaling":
-        ways = np.nansum(np.exp(1j * np.radians(np.nan_to_num(vectors))) * np.isfinite(vectors), 0)
-        centre = np.where(unwrapped, np.degrees(np.angle(ways)), np.nan)
+        sums = np.nansum(np.exp(1j * np.radians(np.nan_to_num(vectors))) * np.isfinite(vectors), 0)
+        centre = np.where(unwrapped, np.degrees(np.angle(sums)), np.nan)
         known = np.ma.masked_invalid(_from_centre(vectors, centre))
         return cls(centre, known.mean(axis=0).filled(0), known.std(axis=0).filled(1).clip(1e-3))
 

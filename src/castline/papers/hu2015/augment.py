@@ -1,4 +1,4 @@
-"""Random changes to samples, which stand in for the hours of footage that the paper had."""
+"""Data augmentation. The paper had hours of footage, and a user may have only minutes."""
 
 import cv2
 import numpy as np
@@ -11,12 +11,12 @@ LOG_ZOOM, LOG_STRETCH, TILT_RADIANS, SHIFT_PIXELS = 0.11, 0.04, 0.14, 2.0
 LOG_GAIN, LOG_TINT, LOG_GAMMA, LOG_SIDE_LIGHT = 0.25, 0.1, 0.2, 0.4
 BLUR_CHANCE, BLUR_PIXELS = 0.25, 1.3
 COVER_CHANCE = 0.4
-# In each figure's own standard deviations. With it, voices alone are named as well as by LDA.
+# In units of each feature's standard deviation. With this much, voices are named as well as by LDA.
 SOUND_NOISE = 1.0
 
 
-def vary_faces(squares: Array, rng: np.random.Generator) -> Array:
-    """Stored squares as 50 x 40 crops under another framing and light."""
+def augment_faces(squares: Array, rng: np.random.Generator) -> Array:
+    """Stored squares as 50 x 40 crops with random framing and lighting."""
     faces = np.array([_reframed(square, rng) for square in squares], np.float32) / 255
     count = len(faces)
     faces **= np.exp(rng.normal(0, LOG_GAMMA, (count, 1, 1, 1))).astype(np.float32)
@@ -26,7 +26,7 @@ def vary_faces(squares: Array, rng: np.random.Generator) -> Array:
     return np.asarray(255 * (faces * np.exp(light).astype(np.float32)).clip(max=1))
 
 
-def vary_sounds(sounds: Array, deviation: Array, rng: np.random.Generator) -> Array:
+def augment_sounds(sounds: Array, deviation: Array, rng: np.random.Generator) -> Array:
     return (sounds + deviation * rng.normal(0, SOUND_NOISE, sounds.shape)).astype(np.float32)
 
 

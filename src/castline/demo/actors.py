@@ -1,24 +1,48 @@
-"""A still portrait whose jaw follows the sound."""
+"""The demo's actors: a Piper voice, and a still portrait whose jaw follows the sound."""
 
+import json
 import math
+from pathlib import Path
 
 import numpy as np
+from scipy.signal import resample_poly
 
 from castline.columns import Array
 from castline.media.pictures import Picture
+from castline.media.sound import SAMPLE_RATE
 from castline.media.squares import crop
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
 from castline.models.head_pose import SIDE, FaceMesh
+from castline.models.runtime import open_session
 
 PIXELS = 480
-# The framing, and the mesh's crop, over the face's height.
+# The sides of the portrait and of the face mesh's crop, in face heights.
 FRAME_SIDE, MESH_SIDE = 2.1, 1.4
 # The mesh's vertices along the lower edge of the upper lip, from the picture's left.
 UPPER_LIP = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
-# The jaw's drop at full voice, over the mouth's width.
+# How far the jaw drops at full loudness, in mouth widths.
 FULL_DROP = 0.3
 MOUTH_COLOUR = np.array([52, 16, 20])
+# Piper's noise, pace and rhythm noise. Without noise, every run makes the same sound.
+SCALES = np.array([0.0, 1.05, 0.0], np.float32)
+LEVEL, AUDIBLE = 0.08, 0.02
+
+
+class Voice:
+    def __init__(self, network: Path, settings: Path) -> None:
+        self._session = open_session(network)
+        config = json.loads(settings.read_bytes())
+        self._ids, self._rate = config["phoneme_id_map"], config["audio"]["sample_rate"]
+
+    def say(self, phonemes: str) -> Array:
+        """16 kHz samples, without the silence at either end."""
+        ids = np.array([[self._ids[mark][0] for mark in f"^_{'_'.join(phonemes)}_$"]], np.int64)
+        inputs = {"input": ids, "input_lengths": np.array([ids.size], np.int64), "scales": SCALES}
+        samples = resample_poly(self._session.run(None, inputs)[0].ravel(), SAMPLE_RATE, self._rate)
+        samples *= LEVEL / samples.std()
+        first, last = np.flatnonzero(np.abs(samples) > AUDIBLE)[[0, -1]]
+        return np.asarray(samples[first:last], np.float32)
 
 
 class Puppet:
