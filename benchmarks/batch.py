@@ -87,7 +87,7 @@ def links(shared: Path, work: Path, models: dict, make=make_archive) -> None:
     print(f"{len(people)} people in {len(profiles)} videos")
     score(archive.links, people)
     print(f"Under the bar of an archive of {CROWD} people:")
-    matching.BAR += matching.CROWD_SLOPE * np.log(CROWD / len(people))
+    matching.THRESHOLD += matching.CROWD_SLOPE * np.log(CROWD / len(people))
     score(find_links(profiles), people)
 
 
