@@ -129,8 +129,8 @@ class Bench:
             header,
             rows,
         )
-        watcher = lips.LipWatcher(local_path(catalog.LIP_MOTION))
-        listener = lips.LipListener(local_path(catalog.LIP_SOUND))
+        watcher = lips.LipPictureEncoder(local_path(catalog.LIP_MOTION))
+        listener = lips.LipSoundEncoder(local_path(catalog.LIP_SOUND))
         began = time.perf_counter()
         for _ in range(10):
             watcher(np.zeros((200, 40, 40))), listener(np.zeros(8 * 16000, np.float32))

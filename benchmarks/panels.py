@@ -26,7 +26,7 @@ from castline.media.writer import write_video
 from castline.models.choose import choose_models
 from castline.models.face_finders import load_face_finder
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
-from castline.perceive.speech import Heard, Listener
+from castline.perceive.speech import SpeechTicks, SpeechDetector
 from castline.perceive.ticks import Ticker
 from castline.result import Person, Turn
 from castline.settings import Settings
@@ -70,8 +70,8 @@ def talker(folder: Path) -> Talker:
         if len(frames) > PERSON_TICKS:
             break
     sound = np.concatenate(sounds)
-    listener = Listener(networks()[0])
-    speech = Heard.join([*listener.push(sound), *listener.flush()]).speech > 0.5
+    detector = SpeechDetector(networks()[0])
+    speech = SpeechTicks.join([*detector.push(sound), *detector.flush()]).speech > 0.5
     sound = (sound * 0.05 / sound.std()).reshape(-1, SAMPLES_PER_TICK)
     return Talker(folder.name, np.array(frames), sound, speech)
 

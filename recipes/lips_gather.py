@@ -27,7 +27,7 @@ from castline.models.lips import lip_banks
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.perceive.mouths import mouth_crop
 from castline.perceive.shots import CutFinder
-from castline.perceive.speech import Heard, Listener
+from castline.perceive.speech import SpeechTicks, SpeechDetector
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import KEY_TICKS, Tracker
 from castline.settings import Settings
@@ -94,8 +94,8 @@ def gather(job: tuple[Path, Path], arguments) -> None:
     except InputError as error:
         print(error)
         return
-    listener = Listener(segmenter, hop_ticks=200)
-    speech = Heard.join([*listener.push(sound), *listener.flush()]).speech
+    detector = SpeechDetector(segmenter, hop_ticks=200)
+    speech = SpeechTicks.join([*detector.push(sound), *detector.flush()]).speech
     arrays = {"banks": lip_banks(sound).astype(np.float16), "speech": speech}
     arrays["person"] = np.array(str(video.parent.relative_to(folder)))
     labels, crowd = labels_in(folder), np.bincount([t for ticks, *_ in tracks for t in ticks])

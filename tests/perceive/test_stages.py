@@ -16,7 +16,7 @@ from castline.models.face_finders import FaceFinder
 from castline.perceive import sync
 from castline.perceive.pool import InferencePool
 from castline.perceive.shots import CutFinder
-from castline.perceive.speech import Heard, Listener
+from castline.perceive.speech import SpeechTicks, SpeechDetector
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import Tracker
 from castline.perceive.voices import MAX_TICKS, SegmentCutter
@@ -114,14 +114,14 @@ def test_segments_end_at_pauses_changes_and_overlaps_whatever_the_block_size(blo
     classes = np.repeat([0, 1, 2, 0, 1, 4, 2, 0], [20, 300, 30, 50, 40, 15, 130, 10])
     sound = np.repeat(classes, 640).astype(np.float32)
     sound[1::2] += 0.1
-    listener = Listener(by_level, pool=pool)
-    cutter = SegmentCutter(listener, lambda samples: samples[-1:])
-    heard = [h for n in range(0, len(sound), block) for h in listener.push(sound[n : n + block])]
-    heard += listener.flush()
+    detector = SpeechDetector(by_level, pool=pool)
+    cutter = SegmentCutter(detector, lambda samples: samples[-1:])
+    heard = [h for n in range(0, len(sound), block) for h in detector.push(sound[n : n + block])]
+    heard += detector.flush()
     segments = Segments.join(
         [segment for h in heard for segment in cutter.push(h)] + cutter.flush()
     )
-    assert Heard.join(heard).speech.round().tolist() == (classes > 0).tolist()
+    assert SpeechTicks.join(heard).speech.round().tolist() == (classes > 0).tolist()
     assert spread(segments.start, segments.end)[0].tolist() == np.flatnonzero(classes).tolist()
     assert (segments.end - segments.start).max() <= MAX_TICKS
     assert all(

@@ -23,7 +23,7 @@ from castline.models.voice_embeddings import load_voice_embedder
 from castline.perceive.faces import FaceReader
 from castline.perceive.orientation import upright
 from castline.perceive.picture import VideoStages
-from castline.perceive.speech import WINDOW_TICKS, Listener
+from castline.perceive.speech import WINDOW_TICKS, SpeechDetector
 from castline.perceive.tracks import Face
 from castline.perceive.voices import SegmentCutter
 from castline.progress import Progress, silent
@@ -155,9 +155,9 @@ class SampleReader:
 
     def _main_voice(self, name: str, path: Path) -> Samples:
         speech = self._choices["speech"]
-        listener = Listener(Segmenter(speech.path, speech.device), hop_ticks=WINDOW_TICKS)
-        cutter = SegmentCutter(listener, load_voice_embedder(self._choices["voice embedding"]))
-        heard = [*listener.push(load_sound(path, end=MAX_SAMPLE_SECONDS)), *listener.flush()]
+        detector = SpeechDetector(Segmenter(speech.path, speech.device), hop_ticks=WINDOW_TICKS)
+        cutter = SegmentCutter(detector, load_voice_embedder(self._choices["voice embedding"]))
+        heard = [*detector.push(load_sound(path, end=MAX_SAMPLE_SECONDS)), *detector.flush()]
         segments = [segment for block in heard for segment in cutter.push(block)] + cutter.flush()
         embeddings, weights = [p.embedding[0] for p in segments], [p.weight[0] for p in segments]
         samples = _samples(name, embeddings, weights) if segments else Samples.none()

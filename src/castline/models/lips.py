@@ -21,7 +21,7 @@ def lip_banks(samples: Array) -> Array:
     return kaldi_filter_banks(samples * np.float32(32768), BANKS)
 
 
-class LipWatcher:
+class LipPictureEncoder:
     def __init__(self, path: Path, device: Device = "cpu") -> None:
         self._network = OnnxNetwork(path, device)
 
@@ -31,7 +31,7 @@ class LipWatcher:
         return vectors[0], motion[0]
 
 
-class LipListener:
+class LipSoundEncoder:
     def __init__(self, path: Path, device: Device = "cpu") -> None:
         self._network = OnnxNetwork(path, device)
 

@@ -45,6 +45,8 @@ def open_session(
     """`graph` stands in for the file's own contents."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    # Inputs come in many sizes, and a memory plan for each takes 150 MB and saves no time.
+    options.enable_mem_pattern = False
     options.log_severity_level = 4
     wanted = providers(device)
     try:

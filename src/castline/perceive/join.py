@@ -53,7 +53,7 @@ def join_spans(
     activity = Activity.join([no_activity(), *(span.activity for span in audio)])
     faces, offset = [span for span in seen if len(span.tracks)], 0.0
     if faces and len(activity):
-        sound = np.concatenate([span.lips for span in audio if len(span.lips)], dtype=np.float32)
+        sound = np.concatenate([span.lips for span in audio if len(span.lips)])
         faces, offset = _with_sync(faces, sound, activity.speech)
     tracks, observations = _join_faces(faces)
     frame_times = np.sort(np.concatenate([np.empty(0), *(span.frame_times for span in seen)]))

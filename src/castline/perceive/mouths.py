@@ -1,4 +1,4 @@
-"""Watching one track's mouth with the lip network."""
+"""Reading one track's mouth with the lip network."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from castline.columns import Array
 from castline.media.squares import square
-from castline.models.lips import CONTEXT_TICKS, LipWatcher
+from castline.models.lips import CONTEXT_TICKS, LipPictureEncoder
 from castline.perceive.pool import ALONE, InferencePool, Later
 from castline.perceive.tracks import Face
 
@@ -28,19 +28,19 @@ class Mouth:
 
     delay_ticks = BATCH_TICKS
 
-    def __init__(self, watcher: LipWatcher, pool: InferencePool = ALONE) -> None:
-        self._watcher, self._pool = watcher, pool
+    def __init__(self, encoder: LipPictureEncoder, pool: InferencePool = ALONE) -> None:
+        self._encoder, self._pool = encoder, pool
         self.crops: list[Array] = []
         self._done: list[Later[tuple[Array, Array]]] = []
 
     def push(self, face: Face) -> None:
         self.crops.append(mouth_crop(face))
         if len(self.crops) >= BATCH_TICKS:
-            self._watch(-CONTEXT_TICKS)
+            self._encode(-CONTEXT_TICKS)
             self.crops = self.crops[-2 * CONTEXT_TICKS :]
 
     def end(self) -> None:
-        self._watch(None)
+        self._encode(None)
         self.crops = []
 
     def read(self) -> tuple[Array, Array]:
@@ -48,10 +48,10 @@ class Mouth:
         lips, motion = zip(*(batch() for batch in self._done), strict=True)
         return np.concatenate(lips), np.concatenate(motion)
 
-    def _watch(self, end: int | None) -> None:
+    def _encode(self, end: int | None) -> None:
         own = slice(CONTEXT_TICKS if self._done else 0, end)
         self._done.append(self._pool.start(partial(self._own_part, np.stack(self.crops), own)))
 
     def _own_part(self, crops: Array, own: slice) -> tuple[Array, Array]:
-        lips, motion = self._watcher(crops)
+        lips, motion = self._encoder(crops)
         return lips[own].astype(np.float16), motion[own]

@@ -9,7 +9,7 @@ from castline.evidence import Observations, Overlays, Tracks
 from castline.media.pictures import Picture
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
-from castline.models.lips import LipWatcher
+from castline.models.lips import LipPictureEncoder
 from castline.perceive.faces import FaceReader, Pose, View, view_is_due
 from castline.perceive.mouths import Mouth
 from castline.perceive.overlays import OverlayReader
@@ -101,11 +101,11 @@ class VideoStages:
         self._overlays = overlays
         self._finder, self._pool = load_face_finder(choices["face finder"]), pool
         self._reader = FaceReader(choices, pool)
-        self._lips = LipWatcher(choices["lip picture"].path, choices["lip picture"].device)
+        self._lips = LipPictureEncoder(choices["lip picture"].path, choices["lip picture"].device)
         self._ticker, self._cut_finder = Ticker(), CutFinder()
         self._tracker = Tracker(self._finder)
         self.delay_ticks = self._tracker.delay_ticks
-        self._trails: dict[int, OpenTrack] = {}
+        self._open: dict[int, OpenTrack] = {}
         self._frame_times: list[float] = []
         self._cuts: list[int] = []
         self._ended: list[OpenTrack] = []
@@ -121,8 +121,8 @@ class VideoStages:
 
     def flush(self) -> VideoEvidence:
         self._follow(self._tracker.flush())
-        trails = sorted(self._ended, key=lambda trail: (trail.start, trail.boxes[0][0]))
-        ended = [(trail.track(), *trail.observations(n)) for n, trail in enumerate(trails)]
+        kept = sorted(self._ended, key=lambda track: (track.start, track.boxes[0][0]))
+        ended = [(each.track(), *each.observations(n)) for n, each in enumerate(kept)]
         tracks, observations, lips = zip(*(ended or [nothing_seen()]), strict=True)
         return VideoEvidence(
             np.array(self._frame_times),
@@ -130,21 +130,21 @@ class VideoStages:
             Observations.join(observations),
             Tracks.join(tracks),
             np.concatenate(lips),
-            sum((trail.scatter() for trail in trails), np.zeros(())),
-            sum(trail.is_sideways for trail in trails),
+            sum((track.scatter() for track in kept), np.zeros(())),
+            sum(track.is_sideways for track in kept),
             self._overlays.flush() if self._overlays else Overlays(),
         )
 
     def _follow(self, faces: list[Face]) -> None:
         for face in faces:
-            if face.track not in self._trails:
-                self._trails[face.track] = OpenTrack(face.tick, Mouth(self._lips, self._pool))
-            self._trails[face.track].add(face, self._reader)
-        for number in self._trails.keys() - self._tracker.open_tracks:
-            trail = self._trails.pop(number)
-            if trail.best_score >= self._finder.sure and len(trail.keys) >= MIN_KEY_FRAMES:
-                trail.mouth.end()
-                self._ended.append(trail)
+            if face.track not in self._open:
+                self._open[face.track] = OpenTrack(face.tick, Mouth(self._lips, self._pool))
+            self._open[face.track].add(face, self._reader)
+        for number in self._open.keys() - self._tracker.open_tracks:
+            track = self._open.pop(number)
+            if track.best_score >= self._finder.sure and len(track.keys) >= MIN_KEY_FRAMES:
+                track.mouth.end()
+                self._ended.append(track)
 
 
 def nothing_seen() -> tuple[Tracks, Observations, Array]:

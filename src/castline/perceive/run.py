@@ -128,10 +128,10 @@ class _Pass:
         return [range(spans[0], spans[-1] + 1) for spans in stretches if len(spans)]
 
     def run(self) -> None:
-        watched = self._missing("picture", _PictureChunk)
-        threads = min(self._cores // (len(watched) or 1), MAX_DECODER_THREADS) or 1
-        jobs = [partial(self._listen, spans) for spans in self._missing("sound", _SoundChunk)]
-        jobs += [partial(self._watch, spans, threads) for spans in watched]
+        picture_runs = self._missing("picture", _PictureChunk)
+        threads = min(self._cores // (len(picture_runs) or 1), MAX_DECODER_THREADS) or 1
+        jobs = [partial(self._read_sound, spans) for spans in self._missing("sound", _SoundChunk)]
+        jobs += [partial(self._read_picture, spans, threads) for spans in picture_runs]
         with one_thread(), closing(self._pool):
             futures = self._pool.begin(jobs)
             try:
@@ -145,7 +145,7 @@ class _Pass:
                 self._stop.set()
         self._progress(STEP, self._source.duration, self._source.duration)
 
-    def _watch(self, spans: range, threads: int) -> None:
+    def _read_picture(self, spans: range, threads: int) -> None:
         damage: list[float] = []
         start = spans.start * SPAN_SECONDS - 0.5 / TICKS_PER_SECOND
         frames = read_pictures(self._source.path, start, damage.append, threads, draft=True)
@@ -153,21 +153,21 @@ class _Pass:
             picture = next(pictures, None)
             for span in spans:
                 # Each span starts afresh, so that it is the same whichever job is given it.
-                watcher = VideoStages(
+                stages = VideoStages(
                     self._choices, self._pool, OverlayReader(self._choices["face finder"].device)
                 )
                 sizes: Counter[tuple[int, int]] = Counter()
                 while picture and tick_of(picture.time) < self._end(span) * TICKS_PER_SECOND:
-                    watcher.push(picture)
+                    stages.push(picture)
                     sizes[picture.width, picture.height] += 1
                     self._advance("picture", span, picture.time - span * SPAN_SECONDS)
                     picture = next(pictures, None)
                 counts = np.array([(*size, count) for size, count in sizes.items()], int)
-                chunk = _PictureChunk(tuple(damage), watcher.flush(), counts)
+                chunk = _PictureChunk(tuple(damage), stages.flush(), counts)
                 save_arrays(self.paths("picture")[span], chunk)
                 damage.clear()
 
-    def _listen(self, spans: range) -> None:
+    def _read_sound(self, spans: range) -> None:
         damage: list[float] = []
         blocks = read_microphones(
             self._source.path, spans.start * SPAN_SECONDS, self._track, damage.append
@@ -176,13 +176,13 @@ class _Pass:
         for span in spans:
             first_tick = span * SPAN_SECONDS * TICKS_PER_SECOND
             stages = AudioStages(self._choices, first_tick, self._pool, self._source.has_picture)
-            heard = 0
+            pushed = 0
             length = (self._end(span) - span * SPAN_SECONDS) * SAMPLE_RATE
-            while block is not None and heard < length:
-                taken = int(min(len(block), length - heard))
+            while block is not None and pushed < length:
+                taken = int(min(len(block), length - pushed))
                 stages.push(block[:taken])
-                heard += taken
-                self._advance("sound", span, heard / SAMPLE_RATE)
+                pushed += taken
+                self._advance("sound", span, pushed / SAMPLE_RATE)
                 block = block[taken:] if taken < len(block) else next(blocks, None)
             save_arrays(self.paths("sound")[span], _SoundChunk(tuple(damage), stages.flush()))
             damage.clear()

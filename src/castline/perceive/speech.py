@@ -22,7 +22,7 @@ CHANGE_REACH = np.exp(-np.arange(8) / 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Heard(Columns):
+class SpeechTicks(Columns):
     """Consecutive ticks of sound."""
 
     tick: Array
@@ -43,7 +43,7 @@ class _Window:
     trust: Array
 
 
-class Listener:
+class SpeechDetector:
     """Averages the segmentation network over sliding windows."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Listener:
         self._asked: deque[tuple[int, Later[Array]]] = deque()
         self._windows: list[_Window] = []
 
-    def push(self, samples: Array) -> Iterator[Heard]:
+    def push(self, samples: Array) -> Iterator[SpeechTicks]:
         """`same_speaker` knows only the windows up to the one that was last given."""
         self._take(samples)
         while self._next_end * SAMPLES_PER_TICK <= self._sample_count:
@@ -75,7 +75,7 @@ class Listener:
             self._next_end += self._hop_ticks
             yield from self._hear_all_but(self._ahead)
 
-    def flush(self) -> Iterator[Heard]:
+    def flush(self) -> Iterator[SpeechTicks]:
         yield from self._hear_all_but(0)
         end = self._sample_count // SAMPLES_PER_TICK
         if end > self._asked_to:
@@ -83,7 +83,7 @@ class Listener:
             self._hear()
         yield from self._settle(end)
 
-    def catch_up(self, samples: Array) -> tuple[list[Heard], Heard]:
+    def catch_up(self, samples: Array) -> tuple[list[SpeechTicks], SpeechTicks]:
         """Hear one window, however much has come: the settled ticks, and a draft of the rest."""
         self._take(samples)
         end = self._sample_count // SAMPLES_PER_TICK
@@ -126,7 +126,7 @@ class Listener:
         self._asked.append((end, self._segment(padded.ravel())))
         self._asked_to = end
 
-    def _hear_all_but(self, windows: int) -> Iterator[Heard]:
+    def _hear_all_but(self, windows: int) -> Iterator[SpeechTicks]:
         while len(self._asked) > windows:
             yield from self._settle(self._hear() - self.delay_ticks)
 
@@ -142,15 +142,15 @@ class Listener:
         self._windows = [w for w in self._windows if w.start > start - 3 * self._window_ticks]
         return end
 
-    def _settle(self, end: int) -> Iterator[Heard]:
+    def _settle(self, end: int) -> Iterator[SpeechTicks]:
         if end > self._settled:
             heard, self._settled = self._heard(end), end
             yield heard
 
-    def _heard(self, end: int) -> Heard:
+    def _heard(self, end: int) -> SpeechTicks:
         start = self._settled
         speech, overlap, change = self._average(start, end).T
-        return Heard(np.arange(start, end), speech, overlap, change, self._ticks(start, end))
+        return SpeechTicks(np.arange(start, end), speech, overlap, change, self._ticks(start, end))
 
     def _window(self, start: int, ticks: Array, classes: Array) -> _Window:
         # The network takes any level for full volume, and can hear speech in pure silence.

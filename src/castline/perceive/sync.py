@@ -31,10 +31,11 @@ def shift_ratios(
 ) -> Array:
     """Rows x shifts: how much likelier each row is in sync at that shift than not in sync."""
     vectors, fits = lips.astype(np.float32), np.empty((len(lips), len(SHIFTS)), np.float32)
+    # Only the part of a long sound that these rows reach is widened to 32 bits.
+    first, last = observations.tick.min() + SHIFTS[0], observations.tick.max() + SHIFTS[-1]
+    nearby = sound.take(np.arange(first, last + 1), 0, mode="clip").astype(np.float32)
     for n, shift in enumerate(SHIFTS):
-        fits[:, n] = np.einsum(
-            "nd,nd->n", vectors, sound.take(observations.tick + shift, 0, mode="clip")
-        )
+        fits[:, n] = np.einsum("nd,nd->n", vectors, nearby[observations.tick + shift - first])
     chances = softmax(SHARPNESS * observations.smoothed(fits, STRETCH_TICKS), axis=1)
     telling = (1 - UNCLEAR) * np.asarray(clear, np.float32)[..., None]
     return np.asarray(1 + telling * (len(SHIFTS) * chances - 1))

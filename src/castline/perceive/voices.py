@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 from castline.columns import Array, runs
 from castline.evidence import TICKS_PER_SECOND, Segments
 from castline.models.voice_embeddings import VoiceEmbedder
-from castline.perceive.speech import Heard, Listener
+from castline.perceive.speech import SpeechTicks, SpeechDetector
 
 # These thresholds and lengths come from drama-dev and composed panels.
 SPEECH_CHANCE, OVERLAP_CHANCE, CHANGE_CHANCE = 0.4, 0.5, 0.25
@@ -32,13 +32,13 @@ def no_segments() -> Segments:
 class SegmentCutter:
     """Ends a segment at a pause, an overlap or a change of speaker, or else between words."""
 
-    def __init__(self, listener: Listener, embedder: VoiceEmbedder) -> None:
-        self.delay_ticks = listener.delay_ticks + MAX_TICKS + MIN_SPLIT_TICKS
-        self._listener, self._embedder = listener, embedder
-        self._waiting: list[Heard] = []
+    def __init__(self, detector: SpeechDetector, embedder: VoiceEmbedder) -> None:
+        self.delay_ticks = detector.delay_ticks + MAX_TICKS + MIN_SPLIT_TICKS
+        self._detector, self._embedder = detector, embedder
+        self._waiting: list[SpeechTicks] = []
         self._recent: deque[tuple[int, int]] = deque([(-1, -1)] * NEIGHBOURS, maxlen=NEIGHBOURS)
 
-    def push(self, heard: Heard) -> list[Segments]:
+    def push(self, heard: SpeechTicks) -> list[Segments]:
         self._waiting.append(heard)
         return self._cut(final=False)
 
@@ -46,7 +46,7 @@ class SegmentCutter:
         return self._cut(final=True) if self._waiting else []
 
     def _cut(self, final: bool) -> list[Segments]:
-        heard = Heard.join(self._waiting)
+        heard = SpeechTicks.join(self._waiting)
         spans, keep = _spans(heard), len(heard)
         if not final:
             # The last span may go on, and a shorter sound at the very end may grow into one.
@@ -56,9 +56,9 @@ class SegmentCutter:
         self._waiting = [heard[keep:]] if keep < len(heard) else []
         return [self._segment(heard[start:end]) for start, end in spans]
 
-    def _segment(self, heard: Heard) -> Segments:
+    def _segment(self, heard: SpeechTicks) -> Segments:
         span = (int(heard.tick[0]), int(heard.tick[-1]) + 1)
-        same = [self._listener.same_speaker(earlier, span) for earlier in self._recent]
+        same = [self._detector.same_speaker(earlier, span) for earlier in self._recent]
         self._recent.appendleft(span)
         overlap = heard.overlap.mean()
         worth = OVERLAP_WORTH if overlap > OVERLAP_CHANCE else 1
@@ -73,7 +73,7 @@ class SegmentCutter:
         )
 
 
-def _spans(heard: Heard) -> list[tuple[int, int]]:
+def _spans(heard: SpeechTicks) -> list[tuple[int, int]]:
     peak = maximum_filter1d(heard.speech, TICKS_PER_SECOND)
     is_speech = (peak > WORD_CHANCE) & (heard.speech > np.minimum(peak / 2, SPEECH_CHANCE))
     overlap = median_filter(heard.overlap, 5, mode="nearest") > OVERLAP_CHANCE

@@ -8,10 +8,10 @@ from scipy.ndimage import maximum_filter1d
 from castline.columns import Array, runs
 from castline.evidence import TICKS_PER_SECOND, Activity, Segments
 from castline.models.choose import Choices
-from castline.models.lips import SOUND_CONTEXT_TICKS, LipListener
+from castline.models.lips import SOUND_CONTEXT_TICKS, LipSoundEncoder
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
-from castline.perceive.speech import Heard, Listener
+from castline.perceive.speech import SpeechTicks, SpeechDetector
 from castline.perceive.voices import CHANGE_CHANCE, SPEECH_CHANCE, SegmentCutter
 from castline.scoring.profiles import Profiles
 
@@ -64,10 +64,10 @@ class Sound:
 class AudioStream:
     def __init__(self, choices: Choices) -> None:
         segmenter = Segmenter(choices["speech"].path, choices["speech"].device)
-        self._listener = Listener(segmenter, 0, WINDOW_TICKS, STEP_TICKS, DRAFT_TICKS)
+        self._detector = SpeechDetector(segmenter, 0, WINDOW_TICKS, STEP_TICKS, DRAFT_TICKS)
         self._embedder = load_voice_embedder(choices["voice embedding"])
-        self._cutter = SegmentCutter(self._listener, self._embedder)
-        self._lip_listener = LipListener(choices["lip sound"].path, choices["lip sound"].device)
+        self._cutter = SegmentCutter(self._detector, self._embedder)
+        self._lip_encoder = LipSoundEncoder(choices["lip sound"].path, choices["lip sound"].device)
         self._waiting: list[Array] = []
         self._samples = self._heard_to = 0
         self._tail = np.zeros((SHORT_TICKS + 1) * SAMPLES_PER_TICK, np.float32)
@@ -91,11 +91,11 @@ class AudioStream:
         if self.waiting_ticks < STEP_TICKS:
             return self._half_step() if self.is_due else None
         self._heard_to += self.waiting_ticks
-        settled, draft = self._listener.catch_up(np.concatenate(self._waiting))
+        settled, draft = self._detector.catch_up(np.concatenate(self._waiting))
         self._waiting = []
         segments = [segment for heard in settled for segment in self._cutter.push(heard)]
-        heard = Heard.join([*settled, draft])[-WINDOW_TICKS:]
-        lips = self._lip_listener(heard.samples.ravel())
+        heard = SpeechTicks.join([*settled, draft])[-WINDOW_TICKS:]
+        lips = self._lip_encoder(heard.samples.ravel())
         lips = lips[SOUND_CONTEXT_TICKS if heard.tick[0] else 0 :]
         activity = Activity(heard.speech, heard.change, heard.samples.std(axis=1))
         stretch = self._stretch(draft)
@@ -111,7 +111,7 @@ class AudioStream:
         activity = Activity(np.ones(count), np.zeros(count), ticks[-count:].std(axis=1))
         return Sound(end, activity, np.empty((0, 1)), [], stretch)
 
-    def _stretch(self, draft: Heard) -> Stretch | None:
+    def _stretch(self, draft: SpeechTicks) -> Stretch | None:
         spans = runs(draft.speech > SPEECH_CHANCE)
         if not len(spans) or spans[-1, 1] <= len(draft) - STEP_TICKS:
             return None
@@ -128,6 +128,6 @@ class AudioStream:
         span = (int(own.tick[0]), int(own.tick[-1]) + 1)
         same = 1.0
         if end - start <= MAX_TICKS:
-            same = self._listener.same_speaker((span[0] - BEFORE_TICKS, span[0]), span)
+            same = self._detector.same_speaker((span[0] - BEFORE_TICKS, span[0]), span)
         seconds = float(own.speech.sum()) / TICKS_PER_SECOND
         return Stretch(*span, self._embedder(own.samples.ravel()), seconds, same)

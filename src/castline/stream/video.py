@@ -8,7 +8,7 @@ from castline.evidence import Observations, Tracks
 from castline.media.pictures import Picture
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
-from castline.models.lips import CONTEXT_TICKS, LipWatcher
+from castline.models.lips import CONTEXT_TICKS, LipPictureEncoder
 from castline.perceive.faces import FaceReader
 from castline.perceive.mouths import Mouth
 from castline.perceive.picture import MAX_SCATTER_VIEWS, POSE_KEYS, OpenTrack
@@ -42,7 +42,7 @@ class VideoStream:
     def __init__(self, choices: Choices) -> None:
         self._finder = load_face_finder(choices["face finder"])
         self._reader = FaceReader(choices)
-        self._lips = LipWatcher(choices["lip picture"].path, choices["lip picture"].device)
+        self._lips = LipPictureEncoder(choices["lip picture"].path, choices["lip picture"].device)
         self._ticker, self._cut_finder = Ticker(), CutFinder()
         self._tracker = Tracker(self._finder)
         self._waiting: deque[tuple[int, Picture]] = deque(maxlen=MAX_LOOK_TICKS)
