@@ -3,17 +3,19 @@
 python benchmarks/review.py naming [--split dev] [--model-set light] [--keep DIR]
 python benchmarks/review.py cast [--model-set light] [--keep DIR]
 python benchmarks/review.py speed [--hours 4]
+python benchmarks/review.py library [--videos 1000]
 """
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from urllib.request import urlopen
 
 import av
 import numpy as np
@@ -158,71 +160,107 @@ def long_analysis(hours: float, scratch: Path) -> Analysis:
     return made_up.analysis(scratch / "long.castline", evidence, words=Words(tuple(passages)))
 
 
-PAINTED = "new Promise(r => requestAnimationFrame(() => setTimeout(() => r(performance.now()))))"
-# Milliseconds from a key's press to the frame after the page says that it is saved.
-STOPWATCH = """() => {
-  window.timed = new Promise((resolve) => addEventListener("keydown", (event) => {
-    const saved = document.querySelector("#saved");
-    new MutationObserver(() => saved.dataset.state === "saved" && requestAnimationFrame(
-      () => setTimeout(() => resolve(performance.now() - event.timeStamp))
-    )).observe(saved, { attributes: true });
-  }, { once: true, capture: true }));
-}"""
+# Milliseconds from the next press of a key to the frame that shows its correction, to "All saved",
+# and to the frame that shows the decision after it.
+STOPWATCH = """
+const painted = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
+const until = (holds) => new Promise((go) => new MutationObserver(() => holds() && go())
+  .observe(document.body, { attributes: true, subtree: true }));
+window.timed = new Promise((resolve) => addEventListener("keydown", (event) => {
+  const moments = [
+    painted(),
+    until(() => document.querySelector("#saved").dataset.state === "saved"),
+    until(() => !document.body.hasAttribute("data-deciding")).then(painted),
+  ];
+  resolve(Promise.all(moments.map((one) => one.then(() => performance.now() - event.timeStamp))));
+}, { once: true, capture: true }));
+"""
+# Milliseconds from the start of a page's loading to the frame that shows an element.
+SHOWN = """
+const [selector, done] = arguments;
+const look = () => requestAnimationFrame(() => setTimeout(
+  () => (document.querySelector(selector) ? done(performance.now()) : look())));
+look();
+"""
 
 
-def cpu_milliseconds() -> float:
-    """Of the server and the browser together. On a busy machine it says more than the clock."""
-    children = [c for c in psutil.Process().children(recursive=True) if c.name() != "node"]
-    return 1000 * sum(sum(child.cpu_times()[:4]) for child in children)
+def opening(page, url: str, selector: str) -> float:
+    page.driver.get("about:blank")
+    time.sleep(1)
+    page.driver.get(url)
+    return page.driver.execute_async_script(SHOWN, selector)
+
+
+def report(taken: dict[str, list[float]], unit: str) -> None:
+    print(f"Load on the machine: {psutil.getloadavg()[0]:.1f}. Medians:")
+    for name, values in taken.items():
+        ratio = np.median(values) / np.median(taken[unit])
+        print(f"{name:34}{np.median(values):6.0f} ms, {ratio:5.2f} x {unit}")
 
 
 def speed(options: argparse.Namespace, scratch: Path) -> None:
-    from review_page import LAPTOP, chromium, served
+    from review_page import launch, served
 
     from castline.decide.decide import decide
 
     analysis = long_analysis(options.hours, scratch)
-    print(f"{analysis!r}, {len(analysis.faces)} faces, {len(analysis.captions)} captions")
-    evidence = analysis.evidence
-    began = np.array([time.perf_counter(), time.process_time()])
+    print(f"{analysis!r}, {len(analysis.faces)} faces, {len(analysis.words)} words")
+    evidence, began = analysis.evidence, time.perf_counter()
     decide(evidence, Cast(), Settings())
-    taken = {"the decision alone": [1000 * ([time.perf_counter(), time.process_time()] - began)]}
+    taken = defaultdict(list, {"the decision": [1000 * (time.perf_counter() - began)]})
 
-    def timed(name: str, act) -> None:
-        page.wait_for_timeout(2000)  # A user's pause, in which the result is written.
-        before = cpu_milliseconds()
-        taken.setdefault(name, []).append((act(), cpu_milliseconds() - before))
+    def timed(name: str, key: str) -> None:
+        time.sleep(3)  # A user's pause, in which the result is written.
+        page.script(STOPWATCH)
+        page.press(key)
+        times = page.driver.execute_async_script("window.timed.then(arguments[0])")
+        for moment, milliseconds in zip(("shown", "saved", "decided"), times, strict=True):
+            taken[f"{name}: {moment}"].append(milliseconds)
 
-    def open_page() -> float:
-        page.goto(server.url, wait_until="commit")
-        page.wait_for_selector("#transcript .item")
-        return page.evaluate(PAINTED)
+    page = launch("chromium", scratch)
+    with served(analysis.path) as server, page.driver:
+        taken["open the page"] = [opening(page, server.url, ".word") for _ in range(3)]
+        for n in range(3):
+            page.press("n")
+            page.type(f"Name {n}")
+            page.script("video.pause()")
+            timed("rename", "enter")
+            page.press("down", "down")
+            timed("reassign a turn", str(n + 1))
+            page.press("down", ".", "e")
+            page.type("s")
+            timed("retype a word", "enter")
+    report(taken, "the decision")
 
-    def press(key: str) -> float:
-        page.evaluate(STOPWATCH)
-        page.keyboard.press(key)
-        return page.evaluate("timed")
 
-    with served(analysis.path) as server, chromium() as browser:
-        page = browser.new_page(viewport=LAPTOP)
-        for _ in range(3):
-            page.goto("about:blank")
-            timed("open the page", open_page)
-        for n in range(5):
-            page.locator(".card input").nth(n).fill(f"Name {n}")
-            timed("rename, saved and shown", partial(press, "Enter"))
-        for n in range(5):
-            page.locator("#transcript .item").nth(4 * n).click()
-            timed("reassign, saved and shown", partial(press, str(n + 1)))
-    print(f"Load on the machine: {psutil.getloadavg()[0]:.1f}. Medians:")
-    for name, values in taken.items():
-        wall, cpu = np.median(values, axis=0)
-        ratio = wall / taken["the decision alone"][0][0]
-        print(f"{name:28}{wall:6.0f} ms, {cpu:6.0f} ms of CPU, {ratio:5.2f} x the decision")
+def library(options: argparse.Namespace, scratch: Path) -> None:
+    """Opening a folder of many analysed videos, beside opening a folder of ten."""
+    from review_page import launch, served
+
+    long_analysis(0.1, scratch)
+    page, taken = launch("chromium", scratch), {}
+    with page.driver:
+        for count in (10, options.videos):
+            folder = scratch / f"library-{count}"
+            for n in range(count):
+                video = folder / f"part-{n // 100}" / f"{n}.mp4"
+                shutil.copytree(
+                    scratch / "long.castline", f"{video}.castline", copy_function=os.link
+                )
+                os.link(scratch / "long.mp4", video)
+            with served(folder) as server:
+                urlopen(f"{server.url}api/about").close()  # Waits until the server has started.
+                times = [opening(page, server.url, ".video") for _ in range(3)]
+                taken[f"{count} videos"], taken[f"{count} videos, the first time"] = (
+                    times,
+                    times[:1],
+                )
+                taken[f"{count} videos, with people"] = [opening(page, server.url, ".avatar")]
+    report(taken, "10 videos")
 
 
 if __name__ == "__main__":
-    measures = {"naming": naming, "cast": carrying, "speed": speed}
+    measures = {"naming": naming, "cast": carrying, "speed": speed, "library": library}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=list(measures))
     parser.add_argument("--split", choices=["dev", "test"], default="test")
@@ -230,6 +268,7 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="A folder that keeps evidence between runs.")
     parser.add_argument("--answers", type=int, default=ANSWERS)
     parser.add_argument("--hours", type=float, default=4)
+    parser.add_argument("--videos", type=int, default=1000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         measures[options.measure](options, Path(scratch))

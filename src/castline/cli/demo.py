@@ -7,6 +7,7 @@ import typer
 
 from castline.cli.analyze import show_people
 from castline.cli.options import ModelSetOption, ModelsOption, output_option
+from castline.cli.review import open_library, show
 from castline.cli.terminal import progress_bars
 
 
@@ -18,6 +19,9 @@ def demo(
     models: ModelsOption = None,
     model_set: ModelSetOption = "auto",
     output: Annotated[Path, output_option("DIR", "The folder to write.")] = Path("castline-demo"),
+    open_page: Annotated[
+        bool, typer.Option("--open", help="Then open the demo in the browser, until Ctrl+C.")
+    ] = False,
 ) -> None:
     """Make a short synthetic video, analyse it and render it."""
     from castline.api import analyze
@@ -38,3 +42,7 @@ def demo(
     print("Its cast has one photo of each face. The narrator is not in the cast.\n")
     show_people(analysis)
     print(f"\nVideo:    {video}\nCast:     {cast}\nAnalysis: {analysis.path}\nWatch:    {rendered}")
+    if open_page:
+        print()
+        library = open_library(output, cast, models=models, model_set=model_set)
+        show(library, analysis.path.resolve(), port=None, open_browser=True)

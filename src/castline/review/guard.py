@@ -10,6 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from castline.peers import user_at
 
 HOSTS = ["127.0.0.1", "localhost"]
+# No form, and no script without the server's leave, can send these to another origin.
+BODY_TYPES = ("application/json", "application/octet-stream")
 HEADERS = {
     "content-security-policy": (
         "default-src 'self'; media-src 'self' blob:; img-src 'self' blob:; "
@@ -33,6 +35,9 @@ class OwnUserOnly:
         self._app, self._key = app, key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
         first = scope["path"].removeprefix("/").partition("/")[0]
         has_key = compare_digest(first.encode(), self._key.encode())
         user = scope["client"] and user_at(scope["client"], scope["server"])
@@ -58,16 +63,16 @@ class OwnPageOnly:
             await send(message)
 
         refusal = PlainTextResponse("Only the review page may ask this.", 403)
-        allowed = scope["type"] == "http" and _is_own(scope["method"], Headers(scope=scope))
+        allowed = scope["type"] == "lifespan" or (
+            scope["type"] == "http" and _is_own(scope["method"], Headers(scope=scope))
+        )
         await (self._app if allowed else refusal)(scope, receive, guarded)
 
 
 def _is_own(method: str, headers: Headers) -> bool:
     own = f"http://{headers.get('host')}"
-    # No form, and no script without the server's leave, can send JSON to another origin.
-    reads_or_json = method in ("GET", "HEAD") or headers.get("content-type") == "application/json"
     return (
-        reads_or_json
+        (method in ("GET", "HEAD") or headers.get("content-type") in BODY_TYPES)
         and headers.get("origin", own) == own
         and headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     )

@@ -29,7 +29,7 @@ SOUND_CODECS = {"aac", "mp3", "opus", "vorbis", "flac", "pcm_s16le"}
 # A browser's clock and castline's agree only if the file starts about at zero.
 MAX_ORIGIN_SECONDS = 0.05
 
-MAX_SIDE = 960
+MAX_SIDE, STREAM_SECONDS = 960, 30
 # AAC delays the sound by 1024 samples, which at this rate is half a frame.
 AAC_RATE = 48000
 H264_OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "crf": "24", "profile": "baseline"}
@@ -43,7 +43,7 @@ def plays_as_it_is(path: Path) -> bool:
             path.suffix.lower() in MEDIA_TYPES
             and abs(origin(container)) <= MAX_ORIGIN_SECONDS
             and len(container.streams.audio) <= 1
-            and (not sound or _codec(sound) in SOUND_CODECS)
+            and (not sound or (_codec(sound) in SOUND_CODECS and sound.channels <= 2))
             and (
                 not picture
                 or (_codec(picture) in PICTURE_CODECS and picture.pix_fmt in PIXEL_FORMATS)

@@ -9,11 +9,16 @@ from castline.analysis import Analysis
 from castline.cast.samples import photo_rows
 from castline.corrections.anchors import surest_speech
 from castline.corrections.voices import SAMPLE_CHOICES, typical_span
-from castline.export.colours import palette
-from castline.result import BY_HAND, Faces, Result
+from castline.export.colours import COLOURS, palette
+from castline.export.views import best_views
+from castline.result import BY_HAND, Faces, Person, Result
 
 # The quietest level that the timeline shows, in decibels under the loud parts.
 LEVEL_RANGE = 36
+FACE_SECONDS = 10
+HISTORY_SHOWN = 200
+# A word that the recogniser gave less chance than this is marked as perhaps misheard.
+MISHEARD = 0.5
 
 
 def duration(result: Result) -> float:
@@ -22,48 +27,58 @@ def duration(result: Result) -> float:
     return result.source.duration or max(ends, default=1.0)
 
 
-def describe_names(analysis: Analysis) -> dict[str, Any]:
-    """All that a rename changes."""
-    done, undone = analysis.history.done, analysis.history.undone
+def describe(analysis: Analysis) -> dict[str, Any]:
+    """All that the page shows of one video."""
+    result, history = analysis.result, analysis.history
+    place: dict[Person | None, int] = {p: n for n, p in enumerate(result.people)} | {None: -1}
+    evidence = analysis.evidence
+    surest = surest_speech(result.turns, SAMPLE_CHOICES)
+    people = _people(result, photo_rows(result, evidence))
+    for person in people:
+        name = person["name"]
+        person["sample"] = typical_span(evidence.segments, surest[name]) if name in surest else None
+        person["found"] = [found for found in result.names if found.person == name]
     return {
         "revision": analysis.revision,
-        "names": [[person.name, person.named] for person in analysis.people],
-        "undo": done[-1].summary if done else None,
-        "redo": undone[-1].summary if undone else None,
-    }
-
-
-def describe(analysis: Analysis) -> dict[str, Any]:
-    result = analysis.result
-    place = {person.name: index for index, person in enumerate(result.people)}
-    evidence, faces = analysis.evidence, result.faces
-    surest = surest_speech(result.turns, SAMPLE_CHOICES)
-    views = photo_rows(result, evidence)
-    return describe_names(analysis) | {
+        "source": result.source.fingerprint,
         "title": Path(result.source.path).name,
         "duration": duration(result),
         "size": [result.source.width, result.source.height],
         "notes": result.notes,
-        "colours": palette(result),
-        "samples": [
-            typical_span(evidence.segments, surest[name]) if name in surest else None
-            for name in place
-        ],
-        "views": [_views(faces[np.array(views.get(n, []), int)]) for n in place.values()],
+        "faceSeconds": FACE_SECONDS,
+        "colours": COLOURS,
+        "history": [step.summary for step in history.done[-HISTORY_SHOWN:]],
+        "redo": history.undone[-1].summary if history.undone else None,
+        "people": people,
         "turns": [
-            [t.start, t.end, place[t.person.name], t.confidence, BY_HAND in t.cues, t.cues]
+            [t.start, t.end, place[t.person], t.confidence, BY_HAND in t.cues, t.cues]
             for t in result.turns
         ],
-        "captions": [
-            [c.start, c.end, place[c.person.name] if c.person else -1, c.text]
-            for c in result.captions
+        "words": [
+            [
+                *(round(w.start, 3), round(w.end, 3), place[w.person], w.text, w.space, w.caption),
+                *(int(w.doubtful), int(w.probability < MISHEARD)),
+            ]
+            for w in result.words
         ],
     }
 
 
-def describe_faces(faces: Faces, start: float, end: float) -> list[list[float]]:
-    """Rows of tick, track, person and the box."""
-    first, last = faces.rows_at(np.array([start, end]))[0]
+def summarise(result: Result) -> dict[str, Any]:
+    """What the library shows of one video. It needs none of the evidence."""
+    people = _people(result, best_views(result.faces, 1))
+    talk = [seconds for seconds, _ in result.talk().values()]
+    return {
+        "duration": duration(result),
+        "hasPicture": result.source.has_picture,
+        "hasWords": bool(result.captions),
+        "people": [p | {"seconds": seconds} for p, seconds in zip(people, talk, strict=True)],
+    }
+
+
+def describe_faces(faces: Faces, start: float) -> list[list[float]]:
+    """Rows of tick, track, person and the box, for FACE_SECONDS from a start."""
+    first, last = faces.rows_at(np.array([start, start + FACE_SECONDS]))[0]
     seen = faces[first:last]
     columns = np.c_[seen.tick, seen.track, seen.person, seen.box]
     rows: list[list[float]] = columns.astype(float).round(4).tolist()
@@ -77,6 +92,18 @@ def loudness(analysis: Analysis) -> bytes:
     return bytes((255 * (1 + decibels / LEVEL_RANGE).clip(0, 1) ** 2).astype(np.uint8))
 
 
-def _views(faces: Faces) -> list[list[float]]:
-    rows: list[list[float]] = np.c_[faces.time, faces.box].round(4).tolist()
-    return rows
+def _people(result: Result, views: dict[int, list[int]]) -> list[dict[str, Any]]:
+    """A view is a time and a box."""
+    people, colours, seats = [], palette(result), result.seating()
+    for index, person in enumerate(result.people):
+        faces = result.faces[np.array(views.get(index, []), int)]
+        people.append(
+            {
+                "name": person.name,
+                "named": person.named,
+                "seat": seats[index],
+                "colour": colours[index],
+                "views": np.c_[faces.time, faces.box].round(4).tolist(),
+            }
+        )
+    return people
