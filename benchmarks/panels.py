@@ -26,7 +26,7 @@ from castline.media.writer import write_video
 from castline.models.choose import choose_models
 from castline.models.face_finders import load_face_finder
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 from castline.perceive.ticks import Ticker
 from castline.result import Person, Turn
 from castline.settings import Settings

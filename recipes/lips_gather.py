@@ -27,7 +27,7 @@ from castline.models.lips import lip_banks
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.perceive.mouths import mouth_crop
 from castline.perceive.shots import CutFinder
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import KEY_TICKS, Tracker
 from castline.settings import Settings

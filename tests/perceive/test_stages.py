@@ -16,7 +16,7 @@ from castline.models.face_finders import FaceFinder
 from castline.perceive import sync
 from castline.perceive.pool import InferencePool
 from castline.perceive.shots import CutFinder
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import Tracker
 from castline.perceive.voices import MAX_TICKS, SegmentCutter

@@ -13,6 +13,7 @@ from castline.corrections.entries import Correction, Entry
 from castline.corrections.hints import correction_hints
 from castline.corrections.naming import decide_with_names
 from castline.corrections.overrides import with_claims, with_names
+from castline.corrections.voices import are_apart
 from castline.corrections.words import SURE, given_names, timed_words, with_words
 from castline.decide.decide import decide
 from castline.evidence import Cast, Evidence, Hints, Samples
@@ -24,9 +25,6 @@ from castline.words.utterances import CUE as TAG_CUE
 from castline.words.utterances import with_tags
 
 Named = TypeVar("Named", Samples, Hints)
-
-# Two voices that the user has parted need only this share of the usual separation.
-USERS_SEPARATION = 0.7
 
 
 def decide_corrected(
@@ -161,10 +159,9 @@ def _is_one_person(result: Result, evidence: Evidence, first: str, second: str) 
     place = np.array([*((first, second, p.name).index(p.name) for p in result.people), 2])
     pair = rows_of(evidence).pooled(membership(place[owners(result, evidence)], 3))[:2]
     scorer = Scorer.for_weights(evidence.weights)
-    voice = replace(scorer.voice, separation=USERS_SEPARATION * scorer.voice.separation)
     scores = scorer.paired(pair[:1], pair[1:])
-    is_apart = replace(scorer, voice=voice).separation(pair).any()
-    return bool(first != second and scores.voice[0] > 0 and scores.face[0] >= 0 and not is_apart)
+    is_alike = scores.voice[0] > 0 and scores.face[0] >= 0
+    return bool(first != second and is_alike and not are_apart(pair, scorer))
 
 
 def _constrained(

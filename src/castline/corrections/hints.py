@@ -8,7 +8,7 @@ from castline.corrections.anchors import row_at
 from castline.corrections.constraints import Constraints
 from castline.corrections.entries import Anchor, Span, Spot, without
 from castline.corrections.overrides import SLIVER_SECONDS
-from castline.corrections.voices import typical_span, voices_in
+from castline.corrections.voices import second_voice, typical_span, voices_in
 from castline.decide.links import segment_at
 from castline.evidence import NOBODY, TICKS_PER_SECOND, Evidence, Hints, Segments
 from castline.result import BY_HAND
@@ -75,13 +75,14 @@ def _leanings(
     names = [anchor.name, *sorted(takers - {anchor.name, NOBODY})]
     own, *others = ([span for who, span in heard if who == name] for name in names)
     scorer = Scorer.for_weights(evidence.weights)
-    for span in anchor.speech:
-        nearest = 0
-        if others:
-            voices = voices_in(
-                evidence.segments, [[span], {*own, *anchor.speech} - {span}, *others]
-            )
-            nearest = int(scorer.all_pairs(voices[:1], voices[1:]).voice.argmax())
+    turns = voices_in(evidence.segments, [[span] for span in anchor.speech])
+    taken = voices_in(evidence.segments, others)
+    halves = [second_voice(turns, taken[n : n + 1], scorer) for n in range(len(taken))]
+    for n, span in enumerate(anchor.speech):
+        nearest = next((taker + 1 for taker, half in enumerate(halves) if half[n]), 0)
+        if others and not nearest:
+            rest = voices_in(evidence.segments, [{*own, *anchor.speech} - {span}, *others])
+            nearest = int(scorer.all_pairs(turns[n : n + 1], rest).voice.argmax())
         yield ANCHOR_CUE, names[nearest], *span, -1, ANCHOR_WEIGHT
 
 

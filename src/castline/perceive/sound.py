@@ -12,7 +12,7 @@ from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
 from castline.perceive.channels import ChannelMeter
 from castline.perceive.pool import InferencePool
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 from castline.perceive.voices import SPEECH_CHANCE, SegmentCutter, no_segments
 
 # The segmentation's recurrent layers take a quarter less time this way, even on a CPU.

@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
 from castline.columns import Array, runs
 from castline.evidence import TICKS_PER_SECOND, Segments
 from castline.models.voice_embeddings import VoiceEmbedder
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 
 # These thresholds and lengths come from drama-dev and composed panels.
 SPEECH_CHANCE, OVERLAP_CHANCE, CHANGE_CHANCE = 0.4, 0.5, 0.25

@@ -11,7 +11,7 @@ from castline.models.choose import Choices
 from castline.models.lips import SOUND_CONTEXT_TICKS, LipSoundEncoder
 from castline.models.segmentation import SAMPLES_PER_TICK, Segmenter
 from castline.models.voice_embeddings import load_voice_embedder
-from castline.perceive.speech import SpeechTicks, SpeechDetector
+from castline.perceive.speech import SpeechDetector, SpeechTicks
 from castline.perceive.voices import CHANGE_CHANCE, SPEECH_CHANCE, SegmentCutter
 from castline.scoring.profiles import Profiles
 
