@@ -29,7 +29,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 PASSED_OVER = re.compile(
-    r"# Needs (a camera|a GPU|a cluster|the test footage|minutes of training)\b"
+    r"# Needs (a camera|a GPU|a cluster|the test footage|minutes of training|your own model)\b"
 )
 COMMANDS = ("castline", "scripts/castline")
 # These install, test, measure or train the project itself.

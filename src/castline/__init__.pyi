@@ -6,6 +6,7 @@ from .analysis import load as load
 from .api import analyze as analyze
 from .batch.naming import carry_names as carry_names
 from .batch.run import analyze_archive as analyze_archive
+from .cast.calibrate import calibrate as calibrate
 from .cast.forget import forget_person as forget_person
 from .edit.options import RenderOptions as RenderOptions
 from .edit.styles import Style as Style
