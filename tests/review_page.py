@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
+import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains, Keys
@@ -74,6 +75,16 @@ def launch(browser, downloads):
     return Page(start(options, service), Path(downloads))
 
 
+@contextmanager
+def launched(browser, downloads):
+    """For tests, which skip where the browser or its driver is absent."""
+    if not all(programs(browser)):
+        pytest.skip(f"needs {browser} and {PROGRAMS[browser][1]} on PATH")
+    page = launch(browser, downloads)
+    with page.driver:
+        yield page
+
+
 def until(condition, seconds=PATIENCE_SECONDS):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
@@ -91,6 +102,13 @@ class Page:
     def resize(self, width, height):
         frame = self.script("return [outerWidth - innerWidth, outerHeight - innerHeight]")
         self.driver.set_window_size(width + frame[0], height + frame[1])
+
+    def emulate(self, width, medium="screen"):
+        """A phone or paper, which is narrower than a window can be. Chromium only."""
+        size = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": medium})
 
     def script(self, code, *arguments):
         return self.driver.execute_script(code, *arguments)

@@ -3,7 +3,7 @@
 import made_up
 import pytest
 from made_up import Line
-from review_page import PROGRAMS, Server, launch, programs
+from review_page import PROGRAMS, Server, launched
 
 import castline
 from castline.result import Passage, Words
@@ -13,11 +13,8 @@ NAMES = ("Ada", "Bo", "Cy")
 
 @pytest.fixture(scope="session", params=list(PROGRAMS))
 def browser(request, tmp_path_factory):
-    if not all(programs(request.param)):
-        pytest.skip(f"needs {request.param} and {PROGRAMS[request.param][1]} on PATH")
-    page = launch(request.param, tmp_path_factory.mktemp("downloads"))
-    yield page
-    page.driver.quit()
+    with launched(request.param, tmp_path_factory.mktemp("downloads")) as page:
+        yield page
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ import pytest
 import staged
 from made_up import Line
 from PIL import Image
+from review_page import launched
+from selenium.webdriver.support.select import Select
 from staged import AWKWARD, LEFT, RIGHT
 from typer.testing import CliRunner
 
@@ -20,7 +22,6 @@ import castline
 from castline.cli import app
 from castline.result import FoundName
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "</script><img src=x onerror=alert(1)> $title"
 
 
@@ -100,34 +101,25 @@ def test_mistakes_name_their_cure(archive, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+def browser(tmp_path_factory):
+    with launched("chromium", tmp_path_factory.mktemp("downloads")) as page:
+        page.emulate(390)
+        yield page
 
 
 @pytest.fixture
 def page(browser, archive, tmp_path):
+    """It may meet no error, and ask nothing of a server, which its policy would report."""
     run = CliRunner().invoke(app, ["catalog", str(archive), "-o", str(tmp_path / "a.html")])
     assert run.exit_code == 0
-    page, problems = browser.new_page(viewport={"width": 390, "height": 800}), []
-    page.on("pageerror", problems.append)
-    page.on(
-        "request", lambda sent: sent.url.startswith(("file:", "data:")) or problems.append(sent)
-    )
-    page.goto((tmp_path / "a.html").as_uri())
-    yield page
-    page.close()
-    assert not problems
+    yield browser.open((tmp_path / "a.html").as_uri(), ".person")
+    assert [line for line in browser.driver.get_log("browser") if line["level"] == "SEVERE"] == []
 
 
 def search(page, query):
-    page.evaluate("query => { document.querySelector('#query').value = query }", query)
-    page.dispatch_event("#kind", "change")
-    return page.locator("mark").all_inner_texts(), page.locator("h3 a").all_inner_texts()
+    code = "query.value = arguments[0]; kind.dispatchEvent(new Event('change'))"
+    page.script(code, query)
+    return page.texts("mark"), page.texts("h3 a")
 
 
 def test_the_page_finds_words_forms_names_and_files(page):
@@ -139,24 +131,26 @@ def test_the_page_finds_words_forms_names_and_files(page):
     assert search(page, "東京") == (["東京"], two)
     assert search(page, "bo") == search(page, "editor") == search(page, "films") == ([], one)
     assert search(page, '"year next"') == search(page, "bo year") == ([], [])
-    assert page.inner_text("#status") == "Nothing was found."
-    page.fill("#query", "onerror")
-    page.wait_for_selector("mark")
-    assert MARKUP in page.inner_text(".said") and not page.locator("img[src=x]").count()
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.texts("#status") == ["Nothing was found."]
+    page.click("#clear")
+    page.click("#query")
+    page.type("onerror")
+    page.find("mark", "onerror")
+    assert MARKUP in page.find(".said").text and not page.texts("img[src=x]")
+    assert page.script("return document.documentElement.scrollWidth") == 390
 
 
 def test_the_page_narrows_to_people_and_plays_from_a_time(page):
-    page.select_option("#kind", "silent")
-    assert page.locator(".person b").all_inner_texts() == ["Bo"]
+    Select(page.find("#kind")).select_by_value("silent")
+    assert page.texts(".person b") == ["Bo"]
     page.click("#clear")
-    page.click(".person:has-text('Ada')")
-    assert page.inner_text("#status") == "2 videos with Ada"
-    page.click(".person:has-text('Bo')")
-    assert page.inner_text("#status") == "1 video with Ada and Bo"
+    page.click(".person", "Ada")
+    assert page.texts("#status") == ["2 videos with Ada"]
+    page.click(".person", "Bo")
+    assert page.texts("#status") == ["1 video with Ada and Bo"]
     page.click("summary")
-    assert page.wait_for_selector(".said").inner_text().endswith("We saw a movie.")
-    page.click(".times:has-text('Bo') a")
-    assert page.get_attribute("video", "src").endswith("old%20films/one%20%231.mp4#t=1")
+    assert page.find(".said").text.endswith("We saw a movie.")
+    page.find(".times", "Bo").find_element("css selector", "a").click()
+    assert page.find("video").get_property("src").endswith("old%20films/one%20%231.mp4#t=1")
     page.click("#player button")
-    assert page.is_hidden("#player")
+    assert not page.all("#player")

@@ -1,5 +1,8 @@
 """`castline demo`"""
 
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +10,7 @@ import typer
 
 from castline.cli.analyze import show_people
 from castline.cli.options import ModelSetOption, ModelsOption, output_option
-from castline.cli.review import open_library, show
+from castline.cli.review import has_browser, open_library, show
 from castline.cli.terminal import progress_bars
 
 
@@ -20,10 +23,16 @@ def demo(
     model_set: ModelSetOption = "auto",
     output: Annotated[Path, output_option("DIR", "The folder to write.")] = Path("castline-demo"),
     open_page: Annotated[
-        bool, typer.Option("--open", help="Then open the demo in the browser, until Ctrl+C.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--open/--no-open",
+            help="Then show the demo in the review page, until Ctrl+C.  "
+            "[default: if typed at a prompt, on a machine with a browser]",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
-    """Make a short synthetic video, analyse it and render it."""
+    """Make a short synthetic video, analyse it, render it and open it."""
     from castline.api import analyze
     from castline.demo.film import make_demo
 
@@ -42,7 +51,22 @@ def demo(
     print("Its cast has one photo of each face. The narrator is not in the cast.\n")
     show_people(analysis)
     print(f"\nVideo:    {video}\nCast:     {cast}\nAnalysis: {analysis.path}\nWatch:    {rendered}")
-    if open_page:
+    if open_page is None:
+        open_page = was_typed() and has_browser()
+    if not open_page:
+        print(f"Review:   castline review {output}")
+    else:
         print()
         library = open_library(output, cast, models=models, model_set=model_set)
         show(library, analysis.path.resolve(), port=None, open_browser=True)
+
+
+def was_typed() -> bool:
+    """Whether someone ran this at a prompt. A script must not be left waiting for Ctrl+C.
+
+    A script inherits its terminal, but only a command that was typed leads the foreground job.
+    """
+    if sys.platform != "win32" and not os.environ.get("CI"):
+        with suppress(OSError, ValueError):
+            return sys.stdin.isatty() and os.tcgetpgrp(sys.stdout.fileno()) == os.getpid()
+    return False

@@ -1,5 +1,6 @@
 """`castline review`"""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -66,6 +67,20 @@ def open_library(
     return replace(Library.of(source, cast), settings=Settings(**settings), whisper=whisper)
 
 
+def has_browser() -> bool:
+    """With no desktop, Python would start a text browser, which takes over the terminal."""
+    import webbrowser
+
+    signs = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME")
+    if sys.platform not in ("darwin", "win32") and not any(map(os.environ.get, signs)):
+        return False
+    try:
+        webbrowser.get()
+    except webbrowser.Error:
+        return False
+    return True
+
+
 def show(library: "Library", analysis: Path | None, port: int | None, open_browser: bool) -> None:
     """Serve a library until Ctrl+C. The page opens on `analysis`, if that is finished."""
     import threading
@@ -78,7 +93,7 @@ def show(library: "Library", analysis: Path | None, port: int | None, open_brows
     def announce(address: str) -> None:
         print(address, flush=True)
         print("Every correction is saved as you make it. Press Ctrl+C to stop.", file=sys.stderr)
-        if open_browser:
+        if open_browser and has_browser():
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

@@ -139,8 +139,9 @@ class Library:
         return {}
 
     def search(self, words: str, speaker: str | None, on_screen: str | None) -> list[Moment]:
-        found = find(self.scope, words, speaker=speaker, on_screen=on_screen)
-        return [moment for moment in found if self.holds(moment.analysis)]
+        if not (analyses := self.analysed()):
+            raise InputError("No video is analysed yet. Add one under Videos.")
+        return find(self.scope, words, speaker=speaker, on_screen=on_screen, among=analyses)
 
     def _is_video(self, file: Path) -> bool:
         return file.suffix.lower() in ENDINGS and file.is_file() and self.holds(file)

@@ -169,10 +169,16 @@ class Catalog(Task):
         return "Catalogue of people"
 
     def run(self, library: Library, folder: Path, progress: Progress) -> Path:
-        from castline.search.catalog.write import write_catalog
+        from castline.search.catalog.listing import listings
+        from castline.search.catalog.write import write_listings
 
-        write_catalog(library.scope, file := folder / f"catalogue{self.ending}", progress)
-        return file
+        videos = listings(
+            library.root,
+            library.analysed(),
+            progress,
+            lambda analysis: library.open(library.entry_at(analysis)),
+        )
+        return write_listings(videos, library.root.name, folder / f"catalogue{self.ending}", None)
 
 
 AnyTask = Analyse | Link | Render | Clips | Reel | Multicam | Catalog

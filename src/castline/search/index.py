@@ -8,7 +8,7 @@ import logging
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -48,11 +48,13 @@ _TERMS = "rowid, words, stems, speaker, seen, partners, kind"
 
 
 @contextmanager
-def open_index(folder: Path, progress: Progress = silent) -> Iterator[sqlite3.Connection]:
-    """The index, as the analyses under a folder are now."""
+def open_index(
+    folder: Path, progress: Progress = silent, among: Sequence[Path] | None = None
+) -> Iterator[sqlite3.Connection]:
+    """The index, as the analyses under a folder, or just those `among` them, are now."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Give one that holds analyses.")
-    present, file = dict(_analyses(folder)), folder / INDEX
+    present, file = dict(_analyses(folder, among)), folder / INDEX
     writable = all(os.access(path, os.W_OK) for path in (folder, file) if path.exists())
     if not present:
         if writable:
@@ -107,9 +109,9 @@ def _connect(file: Path | str) -> sqlite3.Connection:
     return index
 
 
-def _analyses(folder: Path) -> Iterator[tuple[str, str]]:
+def _analyses(folder: Path, among: Sequence[Path] | None) -> Iterator[tuple[str, str]]:
     """Each analysis's path from the folder, and a signature that changes whenever it is saved."""
-    for analysis in find_analyses(folder):
+    for analysis in find_analyses(folder) if among is None else among:
         with suppress(OSError):
             status = (analysis / MANIFEST).stat()
             signature = f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"

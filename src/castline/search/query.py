@@ -49,6 +49,7 @@ def find(
     on_screen: Names = None,
     talking_with: Names = None,
     limit: int | None = LIMIT,
+    among: Sequence[Path] | None = None,
     progress: Progress = silent,
 ) -> list[Moment]:
     """The moments, in the analyses under a folder, that meet every condition.
@@ -64,6 +65,7 @@ def find(
         on_screen: All of these people are seen.
         talking_with: One of these people speaks just before or after.
         limit: The most moments to give; None gives them all.
+        among: The only analyses under the folder to read; by default all.
         progress: Called while the index is brought up to date.
     """
     speakers, seen, partners = map(_listed, (speaker, on_screen, talking_with))
@@ -77,7 +79,7 @@ def find(
     if not (spoken or seen):
         raise InputError("There is nothing to look for. Give words, or a person.")
 
-    with open_index(Path(folder), progress) as index:
+    with open_index(Path(folder), progress, among) as index:
         languages = index.execute("SELECT DISTINCT language FROM analyses")
         conditions = word_conditions(words, [language for (language,) in languages])
         known = [name for (name,) in index.execute("SELECT DISTINCT name FROM names")]

@@ -1,7 +1,7 @@
 """What the catalogue holds of one video."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,12 +37,17 @@ class Listing:
     """When each of the result's people is on screen."""
 
 
-def listings(folder: Path, analyses: list[Path], progress: Progress) -> Iterator[Listing]:
+def listings(
+    folder: Path,
+    analyses: list[Path],
+    progress: Progress,
+    opened: Callable[[Path], Analysis] = load,
+) -> Iterator[Listing]:
     """One at a time, so that memory does not grow with the archive."""
     for done, path in enumerate(analyses):
         progress("Cataloguing", done, len(analyses))
         try:
-            analysis = load(path)
+            analysis = opened(path)
         except (InputError, OSError) as error:
             log.warning("Not catalogued: %s", explain(error))
             continue

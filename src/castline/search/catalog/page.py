@@ -6,6 +6,7 @@ import json
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -26,8 +27,8 @@ log = logging.getLogger("castline")
 PORTRAIT_PIXELS = 112
 
 
-def write_page(videos: Iterable[Listing], title: str, folder: Path, file: TextIO) -> None:
-    """`folder` is where the page will be kept, from which it links to the videos."""
+def write_page(videos: Iterable[Listing], title: str, folder: Path | None, file: TextIO) -> None:
+    """`folder` is where the page will be kept, from which it links; None if not known."""
     script, style, page = (
         files(__package__).joinpath(f"page.{ending}").read_text("utf-8")
         for ending in ("js", "css", "html")
@@ -84,13 +85,13 @@ def _add_portraits(video: Listing, rows: dict[int, dict[str, Any]]) -> None:
         log.warning("%s has moved or changed, so it gives no portraits.", video.video)
 
 
-def _video(video: Listing, numbers: list[int], folder: Path) -> dict[str, Any]:
+def _video(video: Listing, numbers: list[int], folder: Path | None) -> dict[str, Any]:
     result = video.result
     number = dict(zip((*result.people, None), (*numbers, -1), strict=True))
-    try:
-        link = quote(os.fsencode(Path(os.path.relpath(video.video, folder)).as_posix()))
-    except ValueError:  # Windows has no path from one drive to another.
-        link = video.video.as_uri()
+    link = video.video.absolute().as_uri()
+    if folder:
+        with suppress(ValueError):  # Windows has no path from one drive to another.
+            link = quote(os.fsencode(Path(os.path.relpath(video.video, folder)).as_posix()))
     talk = [round(seconds, 1) for seconds, _ in result.talk().values()]
     return {
         "title": video.title,

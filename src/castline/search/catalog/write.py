@@ -25,13 +25,19 @@ def write_catalog(folder: str | Path, file: str | Path, progress: Progress = sil
         progress: Called with the number of analyses done.
     """
     folder, file = Path(folder), Path(file)
-    if (ending := file.suffix.lower()) not in (".csv", ".html"):
+    if file.suffix.lower() not in (".csv", ".html"):
         raise InputError(f"{file} names no catalogue format. End it in .html or .csv.")
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Give one that holds analyses.")
     if not (analyses := sorted(find_analyses(folder))):
         raise InputError(f"{folder} holds no analyses. Run `castline batch` on its videos first.")
     videos = listings(folder, analyses, progress)
+    return write_listings(videos, folder.resolve().name, file, file.resolve().parent)
+
+
+def write_listings(videos: Iterable[Listing], title: str, file: Path, home: Path | None) -> Path:
+    """A page links to the videos from the folder `home`, or with None from anywhere."""
+    ending = file.suffix.lower()
     # Without the byte-order mark, Excel reads a table in the system's code page.
     encoding = "utf-8-sig" if ending == ".csv" else "utf-8"
     with (
@@ -43,7 +49,7 @@ def write_catalog(folder: str | Path, file: str | Path, progress: Progress = sil
         else:
             from castline.search.catalog.page import write_page
 
-            write_page(videos, folder.resolve().name, file.resolve().parent, text)
+            write_page(videos, title, home, text)
     return file
 
 

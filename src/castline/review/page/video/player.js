@@ -120,7 +120,9 @@ video.onended = () => {
   emit("time");
 };
 // Boxes are fractions of each frame, whose shape can change in mid-file.
-video.onresize = () => video.videoWidth && $("#screen").style.setProperty("--shape", video.videoWidth / video.videoHeight);
+video.onresize = () =>
+  video.videoWidth &&
+  $("#screen").style.setProperty("--shape", video.videoWidth / video.videoHeight);
 video.onerror = recover;
 video.onplay = video.onpause = showPlaying;
 video.onclick = $("#play").onclick = toggle;
