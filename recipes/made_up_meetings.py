@@ -9,7 +9,8 @@ I'm {full}.|Hi, I'm {given}.|My name is {full}, and I work on sales.|{full}, mar
 Hi, {full}, finance.|And I'm {given} in Boston.|Oh, hello, this is {given} in Ohio.
 Hello, {given} here.|This is {full} from the design team.|{full} speaking.
 Hi everyone, {full}, I'm the project manager.|Yeah, so I'm {full}, I do research.
-Good morning, it's {given}.|I'm {full}, and this is the news."""
+Good morning, it's {given}.|I'm {full}, and this is the news.
+Thank you for calling, this is {given}, how can I help?"""
 OTHER = """\
 This is {full}, our new engineer.|This is {given}, she runs the lab.
 This is my colleague {full}.|This is {given}.|And this is {full}.
@@ -20,18 +21,23 @@ NEXT = """\
 Over to you, {given}.|{given}, what do you think?|{given}?|Go ahead, {given}.
 Back to you, {given}.|What about you, {given}?|{given}, do you want to go next?
 {given}, you're up.|Let's hear from {given}.|Can you take that one, {given}?
-I'll hand over to {given}.|Dr. {family}, your view?|{given}, you're on mute."""
+I'll hand over to {given}.|Dr. {family}, your view?|{given}, you're on mute.
+Is that right, {given}?|Tell us about it, {given}.|How is the budget, {given}?"""
 LAST = """\
 Thanks, {given}.|Thank you, {given}.|Good point, {given}.|I agree, {given}.
 {given}, thank you.|Thanks {given}.|Thank you, Ms. {family}.|Sorry, {given}, I disagree.
-{full}, thanks very much.|As {given} said, it works."""
+{full}, thanks very much.|As {given} said, it works.|That is true, {given}, but it is late.
+I like the idea, {given}.|Hi {given}, I have a question."""
 ABOUT = """\
 I spoke to {given} yesterday.|{full} sent the figures.|I'll ask {given} about it.
 {given} is away this week.|That was {given}'s idea.|I had lunch with {full}.
 We have to tell {given}.|Thanks to {full} for the slides.|I met {given}, and he liked it.
 This is {given}'s plan.|I'm meeting {given} later.|I was talking to {full} last week.
 We should invite {given}, {full} and the others.|It's {given} who decides.
-Say hello to {given} for me."""
+Say hello to {given} for me.|My neighbour, {given}, has the same car.|I asked her brother, {given}.
+Their lawyer, {full}, wrote to us.|Do you remember my old boss, {given}?
+It went to {family}, {given}, and the board.|One customer, {given}, called twice.
+She grew up in Savannah, {given}.|It is about my wife, {given}.|{given}, {family}, and Mary."""
 
 
 def made_up_meeting(people: list[str], talk: list[str], rng):

@@ -58,6 +58,13 @@ def test_a_device_does_not_take_the_next_tiles_name():
     assert speakers(call("iPhone", ADA)) == ["Speaker 1", ADA]
 
 
+def test_odd_words_are_names_on_a_calls_tiles_but_not_on_a_sponsors_wall(tmp_path):
+    assert speakers(call("Ada", "Grace")) == ["Ada", "Grace"]
+    logos = [label("BenQ", 0.05, top=0.7), label("msi", 0.55, top=0.82, height=0.02)]
+    wall = recording([Line(who, ("a", "b")) for who in "ababab"], logos)
+    assert made_up.analysis(tmp_path / "a", wall).names == ()
+
+
 def test_labels_at_the_right_of_their_tiles():
     text = [label(ADA, 0.34), label(GRACE, 0.84)]
     assert speakers(recording([Line(w, ("a", "b")) for w in "ababab"], text)) == [ADA, GRACE]

@@ -12,6 +12,9 @@ FOLDER = Path(__file__).with_name("languages")
 # About a third of English speech is such words, and under a tenth of other languages'.
 MIN_SMALL_WORDS, MIN_WORDS_TO_JUDGE = 0.12, 10
 
+# A pattern may open anywhere but inside a word: a comma follows a letter.
+_BEFORE = r"(?!(?<=\w)\w)(?:{})$"
+
 
 @dataclass(frozen=True, eq=False)
 class Language:
@@ -74,6 +77,6 @@ def _read(path: Path) -> Language:
         credits=pattern(r"\W*(?:{})(?!\w)", table.get("credits", "(?!)")),
         film_titles=pattern("(?:{})", table.get("film_titles", "(?!)")),
         fillers=pattern(r"^[\s>-]*(?:(?:{})\b[,.\s-]*)*", table.get("fillers", "(?!)")),
-        before={cue: pattern(r"(?<!\w)(?:{})$", p) for cue, p in table.get("before", {}).items()},
+        before={cue: pattern(_BEFORE, p) for cue, p in table.get("before", {}).items()},
         after={cue: pattern("(?:{})", p) for cue, p in table.get("after", {}).items()},
     )

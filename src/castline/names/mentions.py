@@ -145,7 +145,7 @@ def _names(
         if word and word[0][0].isupper():
             if word[0].lower() in language.titles:
                 title = word
-            elif _opens(word[0], language):
+            elif _opens(word[0], language) or _is_announced(word, text, language):
                 run = [word]
 
 
@@ -164,6 +164,18 @@ def _opens(word: str, language: Language) -> bool:
     is_plain = kind.ordinary and kind.given < 0.4 and kind.family < 0.7
     is_plain |= word.lower() in language.openers
     return len(word) > 1 and _is_word_of_name(word, language) and not is_plain
+
+
+def _is_announced(word: re.Match[str], text: str, language: Language) -> bool:
+    """Whether an ordinary word opens the speaker's own full name, as in "I'm Kat Ruiz"."""
+    before = text[max(word.start() - 30, 0) : word.start()].rstrip()
+    following = _WORD.match(text, word.end() + 1)
+    return bool(
+        following
+        and all(_is_word_of_name(each[0], language) for each in (word, following))
+        and kind_of(following[0]).family > 0.7
+        and any(language.before[cue].search(before) for cue in ("my_name", "i_am"))
+    )
 
 
 def _continues(word: str, run: list[re.Match[str]], language: Language) -> bool:

@@ -35,7 +35,7 @@ def spoken_names(captions: Sequence[Caption], weights: Weights | None = None) ->
     weights = weights or shipped_weights()
     chances = pair_chances(votes, weights)
     found = []
-    for pair, chance in _fullest(votes, chances):
+    for pair, chance in _fullest(votes, chances, said):
         speaker, name = votes.pairs[pair]
         own = np.flatnonzero(votes.pair == pair)
         odds = vote_odds(votes, own, weights)
@@ -59,19 +59,24 @@ def _is_odd(name: str, mentions: list[Mention]) -> bool:
     return len(mentions) == 1 and not is_said_so and " " not in name and kind_of(name).name < 0.3
 
 
-def _fullest(votes: Votes, chances: Array) -> Iterator[tuple[int, float]]:
+def _fullest(
+    votes: Votes, chances: Array, said: Sequence[Utterance]
+) -> Iterator[tuple[int, float]]:
     """One pair for all the forms of a speaker's name, with the chance of the likeliest form."""
     left = [pair for pair in np.argsort(-chances).tolist() if chances[pair] >= MIN_CHANCE]
     speaker = {pair: votes.pairs[pair, 0] for pair in left}
     name = {pair: votes.names[votes.pairs[pair, 1]] for pair in left}
     introduced = _introduced(votes.mentions)
+    # A witness or a caller often gives their own name bare.
+    stated = {(said[m.utterance].speaker, m.name) for m in votes.mentions if points_at_someone(m)}
     while left:
         best = left[0]
         forms = [
             p for p in left if speaker[p] == speaker[best] and can_be_same(name[p], name[best])
         ]
         likely = [pair for pair in forms if chances[pair] >= FULLER_SHARE * chances[best]]
-        likely = [p for p in likely if " " not in name[p] or name[p] in introduced] or likely
+        vouched = introduced | {n for who, n in stated if who == votes.speakers[speaker[best]]}
+        likely = [p for p in likely if " " not in name[p] or name[p] in vouched] or likely
         yield max(likely, key=lambda pair: len(name[pair].split())), float(chances[best])
         left = [pair for pair in left if pair not in forms]
 

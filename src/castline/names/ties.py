@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Literal
 
 import numpy as np
@@ -120,8 +120,9 @@ def _by_faces(
     only = strong[0] if len({name.label.name for name in strong}) == 1 else None
     is_high = only and len(seen) and only.line.box[1] < CAPTION_TOP
     if only is None or is_high or len(lines) > MAX_CAPTION_LINES:
+        is_call = _is_call([names[name] for name in pairs])
         for name, own in pairs.items():
-            if len(pairs) > 1 or names[name].label.likeness >= LIKELY:
+            if is_call or names[name].label.likeness >= LIKELY:
                 kind: Kind = "guess" if len(own) > 1 else "tile"
                 yield from (tie(names[name], kind, face) for face in own)
         return
@@ -133,6 +134,15 @@ def _by_faces(
             yield tie(only, kind, face)
     elif len(lines) <= MAX_CARD_LINES:
         yield Tie(only, "card", start - LAG_SECONDS, end - LAG_SECONDS)
+
+
+def _is_call(labels: list[NameLine]) -> bool:
+    """A call's labels line up or hold a clear name. The logos on a sponsors' wall do neither."""
+    return any(
+        max(a.label.likeness, b.label.likeness) >= LIKELY or _same_style(a.line, b.line)
+        for a, b in combinations(labels, 2)
+        if a.label.name != b.label.name
+    )
 
 
 def _captioned(

@@ -31,6 +31,8 @@ _SET_OFF = (
     {"before.start", "before.comma", "before.reply"},
     {"after.end", "after.comma", "after.question", "after.you"},
 )
+# Commas also set off "my wife, Ada", "Paris, France" and the items of a list.
+_OTHER_COMMAS = {"before.apposition", "before.other_name", "after.other_name"}
 # How many speakers on each side of a mention it can point at, and within how many utterances.
 NEIGHBOURS, REACH = 3, 40
 NAMES_A_SPEAKER, SPARE_NAMES = 6, 60
@@ -55,8 +57,10 @@ class Votes:
 def points_at_someone(mention: Mention) -> bool:
     """Whether the name introduces or addresses someone, and is not only talked about."""
     cues = mention.cues
-    is_meant = bool(cues & _POINTING) or all(cues & side for side in _SET_OFF)
-    return is_meant and not cues & _ELSEWHERE
+    is_addressed = all(cues & side for side in _SET_OFF) and (
+        "before.reply" in cues or not cues & _OTHER_COMMAS
+    )
+    return (is_addressed or bool(cues & _POINTING)) and not cues & _ELSEWHERE
 
 
 def introduces(mention: Mention) -> bool:
