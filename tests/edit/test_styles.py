@@ -15,6 +15,7 @@ from castline.edit.styles import STYLES
 from castline.edit.timeline import overlap
 from castline.evidence import ScreenText
 from castline.media.pictures import picture_at
+from castline.result import FoundName
 from castline.words.tokens import with_even_words
 
 GREEN, WHITE = (0, 255, 0), (255, 255, 255)
@@ -80,6 +81,15 @@ def test_a_name_caption_stands_under_its_face_and_off_the_caption(analysis):
     assert name[1] > LEFT[3] and name[0] < np.mean(LEFT[::2]) < name[2]
     assert overlap(name, where(picture, GREEN)) == 0
     assert where(analysis.still(4.5, style="clean", colour="lime", height=360), WHITE, 25)[0] > 0.6
+
+
+@pytest.mark.parametrize(
+    ("role", "lines"), [("Dr.", ("Dr. Ada", "")), ("Chief Engineer", ("Ada", "Chief Engineer"))]
+)
+def test_a_title_stands_before_the_name_and_a_job_under_it(role, lines):
+    made = talk([(0, 5, "Ada")], [(0, 5, "Ada", LEFT)])
+    made = replace(made, names=(FoundName("Ada", "Ada", 1.0, True, role, ()),))
+    assert [(each.name, each.role) for each in introductions(made, 0, 5)] == [lines]
 
 
 def test_only_a_sure_name_is_introduced_once_and_over_its_own_face():

@@ -21,6 +21,7 @@ def lines(text, seconds=6, name=None, preset=None, **overrides):
         ("We took the last of the medicine", "to the old man in the corner room."),
         ("She could have gone", "if the weather had been any good."),
         ("We are going to hear again", "from Dr. Grace Hopper about it."),
+        ("Yesterday she counted", "a hundred and two empty seats."),
         ("Wir haben gestern den ganzen Abend", "mit dem neuen Nachbarn geredet."),
         ("Nous avons passé toute la soirée", "dans le jardin de la voisine !"),
         ("Мы долго говорили про это,", "но так ничего и не решили вчера."),

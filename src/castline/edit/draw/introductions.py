@@ -8,6 +8,8 @@ import numpy as np
 from castline.columns import Array
 from castline.edit.timeline import area, overlap
 from castline.evidence import TICKS_PER_SECOND
+from castline.names.language import any_language
+from castline.names.spelling import CJK, folded
 from castline.result import DOUBTFUL, Faces, Result
 
 DELAY_SECONDS, SECONDS, LEAST_SECONDS = 0.2, 3.5, 1.5
@@ -22,6 +24,7 @@ class Introduction(NamedTuple):
     start: float
     end: float
     person: int
+    name: str
     role: str
 
 
@@ -43,7 +46,8 @@ def introductions(result: Result, start: float, end: float) -> list[Introduction
             begins += DELAY_SECONDS
             ends = _stay(result, person, begins, min(begins + SECONDS, cuts[cuts > begins][0]))
             if ends - begins >= LEAST_SECONDS:
-                found[person] = Introduction(begins, ends, person, roles.get(turn.person.name, ""))
+                lines = _lines(turn.person.name, roles.get(turn.person.name, ""))
+                found[person] = Introduction(begins, ends, person, *lines)
                 break
     return [each for each in found.values() if not _is_on_screen(result, each)]
 
@@ -65,6 +69,14 @@ def place_name(size: Array, faces: Faces, person: int, taken: Sequence[Array]) -
     others = np.reshape([*faces.box[::5], *taken], (-1, 4))
     covered = overlap(boxes[:, None], others[None]).max(axis=1, initial=0) / area(boxes)
     return np.asarray(corners[(covered + (boxes[:, 3] > floor)).argmin()])
+
+
+def _lines(name: str, role: str) -> tuple[str, str]:
+    """A bare title, such as "Dr.", stands before the name. Any other role stands under it."""
+    is_title = folded(role) in any_language("titles") and not CJK.search(role)
+    if not is_title:
+        return name, role
+    return name if folded(role) in folded(name).split() else f"{role} {name}", ""
 
 
 def _stay(result: Result, person: int, start: float, end: float) -> float:

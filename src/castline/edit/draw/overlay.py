@@ -119,8 +119,7 @@ class Overlay:
         size = self._pixels(TALL_NAME_SIZE if width < height else NAME_SIZE)
         accent = self._style.highlight
         accent = self._colours[name.person] if accent in ("", SPEAKERS_COLOUR) else accent
-        text = self._result.people[name.person].name
-        return name_sprite(text, name.role, accent, self._name_font, size, round(0.9 * width))
+        return name_sprite(name.name, name.role, accent, self._name_font, size, round(0.9 * width))
 
     def _place_name(self, name: Introduction) -> Array:
         sprite, shot = self._name_sprite(name), self._timeline.shot_at(name.start)

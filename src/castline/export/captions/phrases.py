@@ -54,6 +54,8 @@ class SmallWords(NamedTuple):
     trailing: frozenset[str] = frozenset()
     """Particles and object pronouns, which belong with the word before them."""
     titles: frozenset[str] = frozenset()
+    numbers: frozenset[str] = frozenset()
+    """Spelt numbers, which belong with what they count."""
 
 
 @cache
@@ -133,7 +135,7 @@ def break_cost(before: str, space: str, after: str, then: str, small: SmallWords
         return PLAIN if following in small.conjunctions else BOUND
     if before.istitle() and after.istitle() and after != "I":
         return BOUND
-    if before[-1:].isdigit() or following in small.trailing:
+    if before[-1:].isdigit() or last in small.numbers or following in small.trailing:
         return CLOSE
     if following in small.conjunctions:
         return CONJUNCTION
