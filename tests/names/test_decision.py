@@ -65,6 +65,11 @@ def test_odd_words_are_names_on_a_calls_tiles_but_not_on_a_sponsors_wall(tmp_pat
     assert made_up.analysis(tmp_path / "a", wall).names == ()
 
 
+def test_text_in_a_tiles_picture_does_not_hide_its_label():
+    text = [label(ADA, 0.01), label(GRACE, 0.51), label("Film review of the week", 0.51, top=0.86)]
+    assert speakers(recording([Line(w, ("a", "b")) for w in "ababab"], text)) == [ADA, GRACE]
+
+
 def test_labels_at_the_right_of_their_tiles():
     text = [label(ADA, 0.34), label(GRACE, 0.84)]
     assert speakers(recording([Line(w, ("a", "b")) for w in "ababab"], text)) == [ADA, GRACE]

@@ -19,6 +19,8 @@ from castline.names.labels import LIKELY, POSSIBLE, read_label
         ("José Álvarez-Núñez", "José Álvarez-Núñez", ""),
         ("priya raman", "Priya Raman", ""),
         ("van der Berg, Anna", "Anna van der Berg", ""),
+        ("priya.raman", "Priya Raman", ""),
+        ("Rt Hon Ada Lovelace", "Ada Lovelace", "Rt Hon"),
         ("Will Smith", "Will Smith", ""),
         ("王伟", "王伟", ""),
         ("本台记者 刘洋", "刘洋", "本台记者"),
@@ -37,6 +39,7 @@ def test_a_name_is_cleaned_and_its_role_kept_apart(text, name, role):
     [
         *("iPhone", "Ada's iPhone", "Galaxy S21", "Conference Room B", "MN", "", ","),
         *("NEW ORLEANS", "CAPITOL HILL", "Austin, Texas", "Santa Monica", "Sky Sports"),
+        *("ada.lovelace.com", "Otter.ai", "Node.js"),
         *("ADA LOVELACE RESIGNS", "Tributes paid to Ada Lovelace", "Ada Lovelace: I quit"),
         *("WITH ADA LOVELACE", "Directed by Ada Lovelace", "Thanks, John.", "Quarterly Results"),
         *("北京", "新闻联播", "马上回来", "今日のニュース", "東京都"),

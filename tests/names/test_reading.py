@@ -58,6 +58,11 @@ def test_a_line_that_grows_is_read_whole():
     assert [line.text for line in text] == ["Ada", "Ada Lovelace"]
 
 
+@pytest.mark.parametrize("name", ["Li", "Jill"])
+def test_a_short_name_is_read(name):
+    assert [line.text for line in read(frame((name, 21, 680))).text] == [name]
+
+
 def test_a_picture_with_no_text_is_never_read(reads):
     rng = np.random.default_rng(0)
     blotches = Image.fromarray(rng.integers(256, size=(45, 80, 3), dtype=np.uint8))

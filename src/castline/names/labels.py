@@ -21,6 +21,9 @@ _SEPARATOR = re.compile(r"\s*[|\uff5c\u2022\u00b7\u2013\u2014/\\@:\uff1a]\s*|\s+
 # A bar between two phrases is often read as a letter.
 _MISREAD_BAR = re.compile(r"(?<=\S\S) [Il] (?=\S\S)")
 _WORD = re.compile(r"[^\W\d_]+(?:[-'\u2019.][^\W\d_]+)*\.?")
+_WEB_ADDRESS = re.compile(r"(?i)[\w.-]+\.(?:com|org|net|gov|edu|tv|io|co)(?:\.\w\w)?(?:/\S*)?")
+# A call shows the account's name, such as "ada.lovelace", where none was set.
+_ACCOUNT_JOINT = re.compile(r"_|(?<=[^\W\d]{2})\.(?=[^\W\d]{3})")
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _KATAKANA_NAME = re.compile(r"[\u30a1-\u30fa\u30fc]{2,}(?:[\u30fb=][\u30a1-\u30fa\u30fc]{2,}){1,2}")
 
@@ -35,7 +38,7 @@ class Label(NamedTuple):
 @lru_cache(1 << 14)
 def read_label(text: str) -> Label | None:
     """The name in a line of text, if the line is a name with at most a role beside it."""
-    if len(text) > MAX_CHARACTERS or is_credit(text):
+    if len(text) > MAX_CHARACTERS or is_credit(text) or _WEB_ADDRESS.fullmatch(text):
         return None
     asides = [a for a in _ASIDE.findall(text) if not _PRONOUNS.search(a)]
     asides = [a for a in asides if not all(map(_STATUS.fullmatch, a.split(",")))]
@@ -108,7 +111,7 @@ def _latin(text: str) -> Label | None:
 
 def _plain(text: str) -> Label | None:
     """Titles, then a name, then perhaps letters such as "MP"."""
-    words = text.replace("_", " ").split()
+    words = _ACCOUNT_JOINT.sub(" ", text).split()
     # A muted microphone's icon is often read as a character.
     if len(words) > 1 and len(words[0]) == 1 and (len(words) > 2 or not words[0].isupper()):
         del words[0]

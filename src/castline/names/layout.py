@@ -37,7 +37,7 @@ def name_lines(lines: Sequence[ScreenText]) -> list[NameLine]:
 
     A name that follows a credit, or stands in a list or a paragraph, labels nobody.
     """
-    found = []
+    found, under_prose = [], []
     for line in lines:
         if (label := read_label(line.text)) is None:
             continue
@@ -47,13 +47,15 @@ def name_lines(lines: Sequence[ScreenText]) -> list[NameLine]:
         right = [other for other in lines if _continues(line, other)]
         if any(is_credit(o.text) and len(o.text.split()) < 4 for o in above + left):
             continue
-        if any(is_film_title(o.text) or _is_name(o) or _is_prose(o, line) for o in above):
+        if any(is_film_title(o.text) or _is_name(o) for o in above):
             continue
         if any(_is_name(o) and _alike(o, line) and _is_listed(o, lines) for o in below):
             continue
         roles = [o.text for o in (*right, *below, *above) if _is_role(o, line, o in below)]
-        found.append(NameLine(line, label._replace(role=label.role or next(iter(roles), ""))))
-    return found
+        name = NameLine(line, label._replace(role=label.role or next(iter(roles), "")))
+        (under_prose if any(_is_prose(o, line) for o in above) else found).append(name)
+    # The text above one of a row of labels belongs to the picture in its tile.
+    return found + [name for name in under_prose if any(_in_row(name, o) for o in found)]
 
 
 def film_titles(lines: Sequence[ScreenText]) -> list[ScreenText]:
@@ -128,6 +130,12 @@ def _is_name(line: ScreenText) -> bool:
 
 def _is_prose(upper: ScreenText, line: ScreenText) -> bool:
     return _alike(upper, line) and len(upper.text) > 3 and not has_role(upper.text)
+
+
+def _in_row(name: NameLine, other: NameLine) -> bool:
+    is_level = abs(name.line.box[3] - other.line.box[3]) < _height(other.line) / 3
+    is_sure = min(name.label.likeness, other.label.likeness) >= LIKELY
+    return is_level and is_sure and _alike(name.line, other.line, 0.3)
 
 
 def _is_listed(line: ScreenText, lines: Sequence[ScreenText]) -> bool:

@@ -191,7 +191,11 @@ def _talk(line: ScreenText, faces: Faces, time: float) -> Array:
     start, end = max(line.start, time - CAPTION_SECONDS), min(line.end, time + CAPTION_SECONDS)
     ticks = np.array([start * TICKS_PER_SECOND, end * TICKS_PER_SECOND + 1], faces.tick.dtype)
     near = faces[slice(*faces.tick.searchsorted(ticks))]
-    spoken = [near.speaking[near.track == track].sum() for track in faces.at(time).track]
+    # Only the likeliest face of each tick counts, as listeners move their lips too.
+    most = np.zeros(ticks[1] - ticks[0], near.speaking.dtype)
+    np.maximum.at(most, near.tick - ticks[0], near.speaking)
+    leading = near.speaking * (near.speaking == most[near.tick - ticks[0]])
+    spoken = [leading[near.track == track].sum() for track in faces.at(time).track]
     return np.asarray(np.array(spoken) / (ticks[1] - ticks[0]))
 
 

@@ -10,7 +10,9 @@ from castline.columns import Array
 STRONG, WEAK = 56, 24
 # Samples down and across one cell.
 CELL = (4, 8)
-MIN_CELL_STROKES, MIN_REGION_STROKES = 4, 16
+MIN_CELL_STROKES, MAX_WORD_CELLS = 4, 4
+# The fewest strokes in a line, and how many a row of it usually has; the same for a short word.
+LINE_STROKES, WORD_STROKES = (16, 6), (12, 3)
 # A line has changed when any piece of it keeps less than this share of its strokes.
 MIN_KEPT = 0.65
 Window = tuple[slice, slice]
@@ -50,29 +52,26 @@ class Strokes:
         rows, columns = (side // cell for side, cell in zip(edges.shape, CELL, strict=True))
         whole = edges[: rows * CELL[0], : columns * CELL[1]].view(np.uint8)
         down = whole.reshape(rows, CELL[0], columns * CELL[1]).sum(axis=1, dtype=np.uint8)
-        counts = sum(down[:, n :: CELL[1]] for n in range(CELL[1]))
-        dense = np.asarray(counts) >= MIN_CELL_STROKES
+        counts = np.asarray(sum(down[:, n :: CELL[1]] for n in range(CELL[1])))
+        dense = counts >= MIN_CELL_STROKES
         pairs = dense[:, 1:] & dense[:, :-1]
-        if not pairs.any():
-            return []
         labels, _ = ndimage.label(ndimage.maximum_filter1d(pairs, 3, axis=1))
-        found = []
-        for down_cells, across in ndimage.find_objects(labels):
-            window = (
-                slice(down_cells.start * CELL[0], down_cells.stop * CELL[0]),
-                slice(across.start * CELL[1], (across.stop + 1) * CELL[1]),
-            )
-            if likeness := self._likeness(window, edges):
-                found.append((likeness, window))
-        return sorted(found, key=lambda region: -region[0])
+        lines = [
+            _in_samples(tall, slice(wide.start, wide.stop + 1))
+            for tall, wide in ndimage.find_objects(labels)
+        ]
+        found = [(self._likeness(window, edges, LINE_STROKES), window) for window in lines]
+        words = _lone_words(counts, lines=[window for likeness, window in found if likeness])
+        found += [(self._likeness(window, edges, WORD_STROKES), window) for window in words]
+        return sorted((region for region in found if region[0]), key=lambda region: -region[0])
 
-    def _likeness(self, window: Window, edges: Array) -> float:
+    def _likeness(self, window: Window, edges: Array, strokes: tuple[int, int]) -> float:
         """Letters have high contrast, two sides to each stroke, and level strokes as well.
 
         Print scores about 1 and more, and most scenery under a half.
         """
         steps = self.steps[window][edges[window]]
-        if len(steps) < MIN_REGION_STROKES:
+        if len(steps) < strokes[0]:
             return 0.0
         rising = float((steps > 0).mean())
         level = np.count_nonzero(np.abs(np.diff(self.samples[window], axis=0)) > STRONG)
@@ -82,5 +81,29 @@ class Strokes:
             * min(1, min(rising, 1 - rising) / 0.4)
             * min(1, level / len(steps) / 0.35)
             * min(1, self.held_share(window, edges) / 0.8)
-            * min(1, len(steps) / np.count_nonzero(edges[window].any(axis=1)) / 6)
+            * min(1, len(steps) / np.count_nonzero(edges[window].any(axis=1)) / strokes[1])
         )
+
+
+def _lone_words(counts: Array, lines: list[Window]) -> list[Window]:
+    """Small clusters of strokes with none around them. A short name is too sparse for a line."""
+    labels, _ = ndimage.label(counts, np.ones((3, 3)))
+    strokes = np.bincount(labels.ravel(), counts.ravel())
+    strokes[0] = 0
+    for rows, columns in lines:
+        cells = (
+            slice(s.start // n, s.stop // n) for s, n in zip((rows, columns), CELL, strict=True)
+        )
+        strokes[labels[tuple(cells)]] = 0
+    return [
+        _in_samples(*cells)
+        for cells, total in zip(ndimage.find_objects(labels), strokes[1:], strict=True)
+        if total >= WORD_STROKES[0] and all(s.stop - s.start <= MAX_WORD_CELLS for s in cells)
+    ]
+
+
+def _in_samples(rows: slice, columns: slice) -> Window:
+    return (
+        slice(rows.start * CELL[0], rows.stop * CELL[0]),
+        slice(columns.start * CELL[1], columns.stop * CELL[1]),
+    )

@@ -73,10 +73,10 @@ def place_name(size: Array, faces: Faces, person: int, taken: Sequence[Array]) -
 
 def _lines(name: str, role: str) -> tuple[str, str]:
     """A bare title, such as "Dr.", stands before the name. Any other role stands under it."""
-    is_title = folded(role) in any_language("titles") and not CJK.search(role)
-    if not is_title:
+    words = set(folded(role).split())
+    if not words <= any_language("titles") or CJK.search(role):
         return name, role
-    return name if folded(role) in folded(name).split() else f"{role} {name}", ""
+    return name if words <= set(folded(name).split()) else f"{role} {name}", ""
 
 
 def _stay(result: Result, person: int, start: float, end: float) -> float:
