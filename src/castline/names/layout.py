@@ -37,7 +37,7 @@ def name_lines(lines: Sequence[ScreenText]) -> list[NameLine]:
 
     A name that follows a credit, or stands in a list or a paragraph, labels nobody.
     """
-    found, under_prose = [], []
+    found, under_prose = list[NameLine](), list[NameLine]()
     for line in lines:
         if (label := read_label(line.text)) is None:
             continue

@@ -42,7 +42,8 @@ def kind_of(text: str) -> WordKind:
     """The kind of one word. For several words, only `place` means anything."""
     word, (weights, filters) = folded(text), _model()
     given, family = expit(STEP * weights[buckets(word)].sum(axis=0)).tolist()
-    return WordKind(given, family, *filters[:, hashes(word) % FILTER_BITS].all(axis=1).tolist())
+    ordinary, place = (bool(bits.all()) for bits in filters[:, hashes(word) % FILTER_BITS])
+    return WordKind(given, family, ordinary, place)
 
 
 def hashes(word: str) -> Array:

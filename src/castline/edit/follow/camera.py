@@ -36,7 +36,8 @@ def usual_size(face_height: float, aspect: float, region: Array, least_height: f
     width, height = region[2:] - region[:2]
     most = min(height, width / aspect)
     wanted = max(SHOT_SIZE * face_height / min(aspect, 1) ** 0.5, least_height)
-    return np.array([aspect, 1]) * float(most if wanted > NEARLY_WHOLE * most else wanted)
+    chosen = most if wanted > NEARLY_WHOLE * most else wanted
+    return np.array([aspect * chosen, chosen], float)
 
 
 def holding(size: Array, needed: Array, region: Array) -> Array:
