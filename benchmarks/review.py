@@ -160,8 +160,8 @@ def long_analysis(hours: float, scratch: Path) -> Analysis:
     return made_up.analysis(scratch / "long.castline", evidence, words=Words(tuple(passages)))
 
 
-# Milliseconds from the next press of a key to the frame that shows its correction, to "All saved",
-# and to the frame that shows the decision after it.
+# Milliseconds from the next press of a key to the frame that shows its correction, to its being on
+# disk, and to the frame that shows the decision after it.
 STOPWATCH = """
 const painted = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
 const until = (holds) => new Promise((go) => new MutationObserver(() => holds() && go())
@@ -169,7 +169,7 @@ const until = (holds) => new Promise((go) => new MutationObserver(() => holds() 
 window.timed = new Promise((resolve) => addEventListener("keydown", (event) => {
   const moments = [
     painted(),
-    until(() => document.querySelector("#saved").dataset.state === "saved"),
+    until(() => ["saved", "applying"].includes(document.querySelector("#saved").dataset.state)),
     until(() => !document.body.hasAttribute("data-deciding")).then(painted),
   ];
   resolve(Promise.all(moments.map((one) => one.then(() => performance.now() - event.timeStamp))));
@@ -209,8 +209,8 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
     decide(evidence, Cast(), Settings())
     taken = defaultdict(list, {"the decision": [1000 * (time.perf_counter() - began)]})
 
-    def timed(name: str, key: str) -> None:
-        time.sleep(3)  # A user's pause, in which the result is written.
+    def timed(name: str, key: str, pause: float = 3) -> None:
+        time.sleep(pause)
         page.script(STOPWATCH)
         page.press(key)
         times = page.driver.execute_async_script("window.timed.then(arguments[0])")
@@ -218,6 +218,7 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
             taken[f"{name}: {moment}"].append(milliseconds)
 
     page = launch("chromium", scratch)
+    page.driver.set_script_timeout(100)
     with served(analysis.path) as server, page.driver:
         taken["open the page"] = [opening(page, server.url, ".word") for _ in range(3)]
         for n in range(3):
@@ -227,6 +228,8 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
             timed("rename", "enter")
             page.press("down", "down")
             timed("reassign a turn", str(n + 1))
+            page.press("down", str(n + 1), "down")
+            timed("one more, 0.5 s later", str(n + 1), pause=0.5)
             page.press("down", ".", "e")
             page.type("s")
             timed("retype a word", "enter")

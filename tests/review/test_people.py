@@ -97,6 +97,16 @@ def test_no_photo_is_taken_where_faces_touch_nor_after_they_have_crossed(analyse
     assert ticks.max() < 500
 
 
+def test_no_photo_is_taken_just_before_a_covered_face_comes_into_view(analyse):
+    evidence = made_up.evidence([Line("Ada", ("Ada", "Bo"), 30)])
+    seen = evidence.observations
+    box, own = seen.box.copy(), seen.track == 0
+    box[own & (seen.tick >= 480) & (seen.tick < 500)] += np.float32([0, 0, 0.02, 0.02])
+    box[own & (seen.tick >= 500)] = box[~own][0] - np.float32(0.05)
+    analysis = analyse(replace(evidence, observations=replace(seen, box=box)))
+    assert analysis.faces.tick[photo_rows(analysis.result, analysis.evidence)[0]].max() < 480
+
+
 def test_a_renamed_member_joins_one_who_has_that_name(tmp_path):
     for name in ("Wilsno", "Wilson"):
         (tmp_path / name).mkdir()

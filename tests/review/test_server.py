@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 import sys
+import threading
 from urllib.parse import urljoin, urlsplit
 
 import av
@@ -18,6 +19,7 @@ from starlette.testclient import TestClient
 
 from castline import load
 from castline.cli.review import open_library
+from castline.corrections.correctable import Correctable
 from castline.corrections.log import Log
 from castline.export.colours import palette
 from castline.media.sound import load_sound
@@ -35,12 +37,13 @@ def client_of(source, key=KEY, **settings):
     return client
 
 
-def correct(client, action=RENAME, saw=None, id=None, tab="one", **options):
+def correct(client, action=RENAME, saw=None, id=None, tab="one", after=None, wait=True, **options):
     video, id = client.params["video"], id or secrets.token_hex(4)
     saw = saw or client.get("/api/revision").json()
-    asked = {"video": video, "id": id, "tab": tab, "saw": saw, "source": "0" * 64}
-    answer = client.post("/api/correct", json=asked | {"action": action}, **options)
-    client.get("/api/outcome", params={"id": id})
+    sent = {"id": id, "tab": tab, "saw": saw, "source": "0" * 64, "action": action, "after": after}
+    answer = client.post("/api/correct", json={"video": video, "correction": sent}, **options)
+    if wait and answer.status_code == 200:
+        return client.get("/api/outcome", params={"video": video, "id": id})
     return answer
 
 
@@ -153,6 +156,55 @@ def test_a_save_that_fails_can_be_sent_again(analysis, monkeypatch):
     assert client.get("/api/state").json()["history"] == []
     assert correct(client, id="same").status_code == 200
     assert load(analysis.path).people[0].name == "Ada"
+
+
+@pytest.fixture
+def decision(monkeypatch):
+    """No decision ends until this is set."""
+    allowed, decided = threading.Event(), Correctable._decided
+    monkeypatch.setattr(Correctable, "_decided", lambda *all: allowed.wait() and decided(*all))
+    yield allowed
+    allowed.set()
+
+
+def test_corrections_during_a_decision_are_safe_at_once_and_outlive_a_kill(
+    analysis, decision, tmp_path
+):
+    client, seen = client_of(analysis), analysis.revision
+    actions = [give(0, "Speaker 1", "Speaker 2"), give(0, "Speaker 2", "Speaker 3"), RENAME]
+    answers = [correct(client, actions[n], seen, f"c{n}", wait=False).json() for n in range(3)]
+    assert [answer["logged"] for answer in answers] == [True, False, False]
+    assert client.get("/api/faces", params={**client.params, "start": 0}).json()["rows"]
+    killed = shutil.copytree(analysis.path, tmp_path / "killed.castline")
+    decision.set()
+    for folder, server in ((analysis.path, client), (killed, client_of(killed))):
+        state = server.get("/api/outcome", params={**server.params, "id": "c2"}).json()["state"]
+        assert state["made"][-2:] == ["c1", "c2"]
+        assert [turn.person.name for turn in load(folder).turns[:4:3]] == ["Speaker 3", "Ada"]
+        assert not any(folder.glob("*backlog*"))
+
+
+def test_no_correction_overtakes_one_that_failed_while_it_waited(analysis, decision, monkeypatch):
+    client, seen, append = client_of(analysis), analysis.revision, Log.append
+    actions = [give(0, "Speaker 1", "Speaker 2"), RENAME, give(7.2, "Speaker 3", "Speaker 2")]
+
+    def send(n, **options):
+        return correct(client, actions[n], seen, f"c{n}", after=f"c{n - 1}", **options).status_code
+
+    def full_once(log, *entries):
+        monkeypatch.setattr(Log, "append", append)
+        raise OSError(28, "No space left on device")
+
+    assert [send(n, wait=False) for n in range(3)] == [200] * 3
+    monkeypatch.setattr(Log, "append", full_once)
+    decision.set()
+    assert client.get("/api/outcome", params={**client.params, "id": "c2"}).status_code == 503
+    assert [send(n) for n in (2, 1, 2)] == [503, 200, 200]
+    assert [step.summary[:4] for step in load(analysis.path).history.done] == [
+        "Gave",
+        "Rena",
+        "Gave",
+    ]
 
 
 @pytest.mark.parametrize(

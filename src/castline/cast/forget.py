@@ -28,7 +28,7 @@ from castline.result import Result
 from castline.scoring.profiles import Profiles, membership, owners, rows_of
 from castline.scoring.scorer import Scorer
 from castline.store.folder import Folder
-from castline.store.layout import INDEX, find_analyses, walk
+from castline.store.layout import BACKLOG, INDEX, find_analyses, walk
 from castline.store.records import save_document
 from castline.tables.labels import tidy_name
 from castline.words.tags import find_parts
@@ -106,6 +106,8 @@ def _forget_in(analysis: Correctable, name: str) -> bool:
 def _erase(analysis: Correctable, result: Result, sampled: set[str]) -> None:
     """Save every file again as the log now asks. Nothing is decided, so no turn can move."""
     folder, erasure, history = analysis.folder, Erasure(analysis.log), analysis.log.read()
+    for waiting in folder.path.glob(BACKLOG.format("*")):  # It may hold their name.
+        waiting.unlink(missing_ok=True)
     evidence = erasure.of_evidence(analysis.evidence)
     folder.save_evidence(analysis.inputs.evidence, evidence)
     for path, words in list(folder.all_words()):

@@ -14,7 +14,7 @@ from castline.corrections.anchors import Spans, surest_speech
 from castline.corrections.entries import Span
 from castline.corrections.propose import person_named
 from castline.errors import InputError
-from castline.evidence import Evidence
+from castline.evidence import TICKS_PER_SECOND, Evidence
 from castline.export.views import PORTRAIT_MARGIN, best_views, portrait
 from castline.media.pictures import picture_at
 from castline.media.sound import SAMPLE_RATE, load_sound
@@ -29,6 +29,8 @@ PHOTOS, PHOTO_PIXELS = 4, 384
 ALIKE_SHARE = 0.5
 # A face is left out if it is this many times as tall as is usual in its track.
 LARGER = 1.25
+# A face that is partly covered is not found, so it is taken to stay this long before and after.
+COVERED_TICKS = TICKS_PER_SECOND
 # A wrong sample would misname people in every later video, so only sure speech is taken.
 TURNS, SURE, MIN_SECONDS = 5, 0.8, 1.0
 PAUSE_SAMPLES = SAMPLE_RATE // 5
@@ -61,6 +63,7 @@ def _rows_alone(faces: Faces) -> Array:
             reach = (PORTRAIT_MARGIN * size[own] + size[other]) / 2
             crowded[own] |= (np.abs(middle[own] - middle[other]) < reach).all(axis=1)
         apart += 1
+    crowded = _near(faces, crowded)
     mean_height = np.bincount(faces.track, size[:, 1]) / np.bincount(faces.track).clip(1)
     crowded |= size[:, 1] > LARGER * mean_height[faces.track]
     order = np.argsort(faces.track, kind="stable")
@@ -69,6 +72,14 @@ def _rows_alone(faces: Faces) -> Array:
     longest = np.zeros(faces.track.max(initial=0) + 1)
     np.maximum.at(longest, faces.track[order], length)
     return np.sort(order[~crowded[order] & (length == longest[faces.track[order]])])
+
+
+def _near(faces: Faces, marked: Array) -> Array:
+    """Whether each row is within COVERED_TICKS of a marked row of its track."""
+    place = faces.track.astype(np.int64) << 32 | faces.tick
+    marks = np.sort(place[marked])
+    before = np.searchsorted(marks, place - COVERED_TICKS)
+    return np.searchsorted(marks, place + COVERED_TICKS, side="right") > before
 
 
 def save_samples(

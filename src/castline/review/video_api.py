@@ -17,7 +17,7 @@ from castline.errors import InputError
 from castline.export.views import portrait
 from castline.media.pictures import picture_at
 from castline.review import playback, state
-from castline.review.actions import AnyAction
+from castline.review.backlog import Sent
 from castline.review.library import Library
 from castline.review.session import Sessions
 from castline.review.web import Seconds, Share, get, post
@@ -42,10 +42,8 @@ class VideoApi:
     def revision(self, video: str) -> str:
         return self._sessions[video].now().revision
 
-    def correct(
-        self, video: str, id: str, tab: str, saw: str, source: str, action: AnyAction
-    ) -> None:
-        self._sessions[video].correct(id, tab, saw, source, action)
+    def correct(self, video: str, correction: Sent) -> dict[str, bool]:
+        return {"logged": self._sessions[video].correct(correction)}
 
     def outcome(self, video: str, id: str) -> dict[str, Any]:
         return {"outcome": self._sessions[video].outcome(id), "state": self.state(video)}

@@ -12,6 +12,8 @@ from castline.errors import InputError
 MARKER, LOCK, LEDGER = ".castline-analysis", ".castline.lock", ".castline-outputs"
 MANIFEST, WORDS, RECEIPT, PROFILES = "analysis.json", "words.json", "batch.json", "profiles.npz"
 INDEX, LINKS = ".castline-index.sqlite", ".castline-links.json"
+BACKLOG = ".castline-backlog-{}.json"
+"""A correction from the review page that waits its turn to enter the log, by its id."""
 SYSTEM_FILES = {".DS_Store", "desktop.ini", "Thumbs.db"}
 """What Finder and Explorer leave in a folder that its user takes for empty."""
 

@@ -7,6 +7,9 @@ const LOST = "castline has stopped. Run castline review again.";
 /** The server understood the request and said no, so asking again will not help. */
 export class Refusal extends Error {}
 
+/** The server did not answer. */
+export class Lost extends Error {}
+
 export const connection = { lost: false };
 
 export const address = (path, query = {}) => `api/${path}?${new URLSearchParams(query)}`;
@@ -26,7 +29,7 @@ export async function ask(path, query = {}, options = {}) {
   const response = await fetch(address(path, query), options).catch((error) => {
     if (error.name === "AbortError") throw error;
     setLost(true);
-    throw new Error(LOST);
+    throw new Lost(LOST);
   });
   setLost(response.status === 403);
   if (response.ok) return response;
@@ -35,7 +38,7 @@ export async function ask(path, query = {}, options = {}) {
 
 function failure(status, body) {
   const message = body.startsWith("{") ? JSON.parse(body).error : body || LOST;
-  return status === 400 ? new Refusal(message) : new Error(message);
+  return new ({ 400: Refusal, 403: Lost }[status] ?? Error)(message);
 }
 
 export const get = async (path, query = {}) => (await ask(path, query)).json();

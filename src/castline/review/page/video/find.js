@@ -46,12 +46,12 @@ function showCount() {
 
 /** The server finds the words, so that "Replace all" changes just those that are marked. */
 function search() {
-  const [text, { revision, words }] = [field.value.trim(), model];
+  const text = field.value.trim();
   if (!text || unsaved.pending.length) return showMatches([]);
   showCount();
   searching = get("find", { video, text, match_case: matchCase.checked }).then((found) => {
-    if (text === field.value.trim() && words === model.words && found.revision === revision)
-      showMatches(found.matches);
+    const isCurrent = found.revision === model.revision && !unsaved.pending.length;
+    if (text === field.value.trim() && isCurrent) showMatches(found.matches);
   }, complain);
 }
 

@@ -82,8 +82,12 @@ export function show({ people, turns, words, ...rest }, pendingActions) {
     doubtful,
     misheard,
   }));
-  for (const action of pendingActions) predict(action);
+  showAlso(...pendingActions);
+}
 
+/** Lays corrections over what is shown. */
+export function showAlso(...actions) {
+  for (const action of actions) predict(action);
   model.people.sort((a, b) => a.seat - b.seat);
   bySeat = new Map(model.people.map((person) => [person.seat, person]));
   for (const person of model.people) Object.assign(person, { turns: [], seconds: 0 });

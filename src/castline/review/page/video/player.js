@@ -75,6 +75,8 @@ function showPlaying() {
   follow();
 }
 
+const showClock = () => ($("#clock b").textContent = clock(player.time, 1));
+
 function note(text) {
   $("#stage-note").hidden = !text;
   $("#stage-note").textContent = text;
@@ -108,6 +110,7 @@ function load() {
   note(media.problem ?? (size[0] ? "" : "Sound only"));
   if (!media.problem) attach();
   showPlaying();
+  showClock();
 }
 
 video.onloadedmetadata = () => {
@@ -129,4 +132,4 @@ video.onclick = $("#play").onclick = toggle;
 $("#speed").onclick = nextSpeed;
 on("state", load);
 on("reconnected", () => (failures = 0));
-on("time", () => ($("#clock b").textContent = clock(player.time, 1)));
+on("time", showClock);

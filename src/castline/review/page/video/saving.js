@@ -1,18 +1,21 @@
-// The one path by which corrections are saved. They go in order, one at a time. Each is kept, across
-// a reload too, until the server has it on disk or has refused it.
+// The one path by which corrections are saved. They are sent in order, one at a time, and their
+// outcomes are taken in the same order. Each is kept until then, across a reload too.
 
 import { sleep } from "../shared/dom.js";
 import { emit } from "../shared/events.js";
-import { get, post, Refusal } from "../shared/server.js";
-import { model, show, video } from "./model.js";
+import { get, Lost, post, Refusal } from "../shared/server.js";
+import { model, show, showAlso, video } from "./model.js";
 
-const [POLL_MS, FIRST_RETRY_MS, LAST_RETRY_MS] = [1500, 200, 2000];
+const [POLL_MS, WAIT_MS, FIRST_RETRY_MS, LAST_RETRY_MS] = [1500, 30, 200, 2000];
 const STORE = `unsaved ${video}`;
 const tab = crypto.randomUUID();
 const kept = JSON.parse(sessionStorage.getItem(STORE) ?? "{}");
 
 export const unsaved = {
-  /** @type {any[]} Corrections on their way. One that is `saved` waits for the decision after it. */
+  /**
+   * @type {any[]} Corrections on their way. One that is `saved` is on the server's disk. Until it is
+   * `logged` too it waits there behind others, and may still be refused.
+   */
   pending: kept.pending ?? [],
   /** @type {{id: string, action: any, problem: string}[]} */
   refused: kept.refused ?? [],
@@ -23,21 +26,20 @@ export const unsaved = {
 };
 
 let confirmed;
-/** @type {Promise<void> | null} */
-let draining = null;
+let [sending, following] = [false, false];
 
 function remember() {
   const { pending, refused, drafts } = unsaved;
-  const waiting = pending.filter((correction) => !correction.saved);
   emit("saving");
-  sessionStorage.setItem(STORE, JSON.stringify({ pending: waiting, refused, drafts }));
+  sessionStorage.setItem(STORE, JSON.stringify({ pending, refused, drafts }));
 }
 
-function take(state = confirmed) {
+function take(state) {
   confirmed = state;
+  const unmade = unsaved.pending.filter(({ id }) => !state.made.includes(id));
   show(
-    confirmed,
-    unsaved.pending.map(({ action }) => action),
+    state,
+    unmade.map(({ action }) => action),
   );
 }
 
@@ -60,45 +62,73 @@ export function discard(refusal) {
 
 /** `saw` is the revision at which the user looked, if that was before a dialog or an edit. */
 export function correct(action, saw = model.revision) {
-  unsaved.pending.push({ id: crypto.randomUUID(), saw, source: model.source, action });
+  const after = unsaved.pending.at(-1)?.id;
+  unsaved.pending.push({ id: crypto.randomUUID(), after, saw, source: model.source, action });
+  send();
   emit("correcting", action);
-  take();
-  draining ??= drain();
+  showAlso(action);
   remember();
 }
 
-async function drain() {
-  while (unsaved.pending.length) {
-    const [correction] = unsaved.pending;
+const nextToSend = () => unsaved.pending.find(({ saved, problem }) => !saved && !problem);
+
+async function send() {
+  if (sending) return;
+  sending = true;
+  for (let next = nextToSend(); next; next = nextToSend()) {
     try {
-      await save(correction);
+      const { logged } = await post("correct", { video, correction: { ...next, tab } });
+      Object.assign(next, { saved: true, logged });
+      unsaved.trouble = "";
     } catch (error) {
-      if (error instanceof Refusal) await drop(correction, error.message);
-      else await retryAfter(correction, error);
+      if (error instanceof Refusal) next.problem = error.message;
+      else await retryAfter(next, error);
+    }
+    remember();
+    follow();
+  }
+  sending = false;
+}
+
+async function follow() {
+  if (following) return;
+  following = true;
+  while (unsaved.pending[0]?.saved || unsaved.pending[0]?.problem) {
+    const [first] = unsaved.pending;
+    try {
+      await (first.problem ? drop(first) : takeOutcome(first));
+    } catch (error) {
+      if (error instanceof Refusal) first.problem = error.message;
+      else await recover(first, error);
     }
     remember();
   }
-  draining = null;
+  following = false;
 }
 
-async function save(correction) {
-  const { id, action } = correction;
-  if (!correction.saved) await post("correct", { ...correction, video, tab });
-  correction.saved = true;
-  unsaved.trouble = "";
-  remember();
+async function takeOutcome({ id, action }) {
   const { state, outcome } = await get("outcome", { video, id });
-  unsaved.pending.shift();
-  take(state);
+  finish(state);
   if (outcome) emit("outcome", { id, action, outcome });
 }
 
-async function drop(correction, problem) {
-  const state = await get("state", { video }).catch(() => confirmed);
+async function drop({ action, problem }) {
+  finish(await get("state", { video }).catch(() => confirmed));
+  refuse(action, problem);
+}
+
+function finish(state) {
   unsaved.pending.shift();
-  unsaved.trouble = "";
+  if (!nextToSend()) unsaved.trouble = "";
   take(state);
-  refuse(correction.action, problem);
+}
+
+/** If the server answers, it could not make the correction after all, which is then sent again. */
+async function recover(correction, error) {
+  await retryAfter(correction, error);
+  if (error instanceof Lost) return;
+  correction.saved = false;
+  send();
 }
 
 async function retryAfter(correction, error) {
@@ -108,13 +138,10 @@ async function retryAfter(correction, error) {
   await sleep(correction.delay);
 }
 
-/** Waits until the server has every correction, so that an export or a sample includes them. */
+/** Waits until the server has made every correction, so that an export or a sample has them. */
 export async function allSaved() {
   const refusals = new Set(unsaved.refused);
-  const trouble = async () => {
-    while (draining && !unsaved.trouble) await sleep(FIRST_RETRY_MS);
-  };
-  await Promise.race([draining, trouble()]);
+  while (unsaved.pending.length && !unsaved.trouble) await sleep(WAIT_MS);
   const problem = unsaved.trouble || unsaved.refused.find((one) => !refusals.has(one))?.problem;
   if (problem) throw new Error(`A change is not saved. ${problem}`);
 }
@@ -122,14 +149,15 @@ export async function allSaved() {
 /** Loads the analysis, then keeps up with other tabs and commands. */
 export async function connect() {
   take(await get("state", { video }));
-  if (unsaved.pending.length) draining = drain();
+  send();
+  follow();
   remember();
   setTimeout(poll, POLL_MS);
 }
 
 async function poll() {
   const seen = confirmed;
-  const undisturbed = () => !draining && confirmed === seen;
+  const undisturbed = () => !unsaved.pending.length && confirmed === seen;
   try {
     if (undisturbed() && (await get("revision", { video })) !== seen.revision) {
       const state = await get("state", { video });

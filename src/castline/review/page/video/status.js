@@ -14,7 +14,9 @@ function standing() {
   if (failed) return ["failed", `${count(failed, "change")} not saved`];
   if (waiting) return ["saving", "Saving…"];
   if (Object.keys(unsaved.drafts).length) return ["typing", "Not saved yet"];
-  return connection.lost ? ["lost", "Saved, but castline has stopped"] : ["saved", "All saved"];
+  if (connection.lost) return ["lost", "Saved, but castline has stopped"];
+  const isBehind = unsaved.pending.some((correction) => !correction.logged);
+  return isBehind ? ["applying", "Saved, applying…"] : ["saved", "All saved"];
 }
 
 function refusalRow(refusal) {
@@ -57,6 +59,7 @@ function draw() {
 }
 
 addEventListener("beforeunload", (event) => {
+  // A correction that is refused after the page has gone would take its typed text with it.
   if (!["saved", "lost"].includes(standing()[0])) event.preventDefault();
 });
 on("saving lost reconnected", draw);
