@@ -218,7 +218,6 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
             taken[f"{name}: {moment}"].append(milliseconds)
 
     page = launch("chromium", scratch)
-    page.driver.set_script_timeout(100)
     with served(analysis.path) as server, page.driver:
         taken["open the page"] = [opening(page, server.url, ".word") for _ in range(3)]
         for n in range(3):

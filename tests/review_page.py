@@ -15,6 +15,7 @@ import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 from starlette.responses import JSONResponse
 
 from castline.review.app import make_app
@@ -22,7 +23,8 @@ from castline.review.library import Library
 from castline.review.server import web_server
 
 AXE = Path(__file__).resolve().parents[1] / "node_modules/axe-core/axe.min.js"
-PATIENCE_SECONDS = 15
+# Only a failure takes this long. It is generous, so that a busy machine fails nothing.
+PATIENCE_SECONDS = 60
 PROGRAMS = {
     "chromium": (("chromium", "chromium-browser"), "chromedriver"),
     "firefox": (("firefox-esr", "firefox"), "geckodriver"),
@@ -97,6 +99,7 @@ def until(condition, seconds=PATIENCE_SECONDS):
 class Page:
     def __init__(self, driver, downloads):
         self.driver, self.downloads = driver, downloads
+        driver.set_script_timeout(PATIENCE_SECONDS)
         self.resize(1280, 720)
 
     def resize(self, width, height):
@@ -217,6 +220,10 @@ class Page:
     def type(self, text):
         self.pointer().send_keys(text.replace("\n", Keys.ENTER)).perform()
 
+    def select(self, selector, text):
+        """Picks an option of the first menu that has it."""
+        Select(self.find(selector, text)).select_by_visible_text(text)
+
     def choose_files(self, *files):
         """Answers the file picker that a click has opened."""
         self.driver.find_element("id", "file").send_keys("\n".join(map(str, files)))
@@ -240,7 +247,7 @@ class Page:
                 and file.stat().st_size
                 and not any(any(self.downloads.glob(pattern)) for pattern in partial)
             ),
-            5 * PATIENCE_SECONDS,
+            3 * PATIENCE_SECONDS,
         )
         return file
 

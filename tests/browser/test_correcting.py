@@ -1,9 +1,13 @@
 """Every action applies to exactly what is shown as selected."""
 
+from dataclasses import replace
+
 import made_up
+import numpy as np
 import pytest
 from made_up import Line
 from review_page import until
+from selenium.webdriver import Keys
 
 from castline.export.colours import palette
 from castline.result import Passage
@@ -216,7 +220,7 @@ def test_a_found_name_waits_with_its_evidence_and_one_key_accepts_it(page, open_
     said = [Passage(4.6, 6.6, "Joining us is Cyrus Field."), Passage(7.3, 9.3, "Thank you.")]
     talk = open_talk(passages=said, captioned=False)
     page.click(".offer .evidence", "Joining us is Cyrus Field.")
-    page.find("#clock b", "0:04.")
+    page.find("#clock b", "0:04.6")  # A missing video stands still.
     page.press("g")
     page.saved()
     assert talk.turns(7, 8) == [(7.2, 10.2, "Cyrus Field")]
@@ -249,3 +253,74 @@ def test_a_face_is_given_by_key(page, talk):
     page.type("Poster\n")
     page.find(".box", "Poster")
     assert "Poster" in [person.name for person in talk.load().people]
+
+
+def test_a_name_in_the_top_right_corner_is_on_screen(page, open_talk):
+    evidence = made_up.evidence([Line("Ada", ("Ada",))] * 2)
+    seen = evidence.observations
+    corner = np.tile(np.float32([0.96, 0, 1, 0.1]), (len(seen.box), 1))
+    open_talk(evidence=replace(evidence, observations=replace(seen, box=corner)), captioned=False)
+    page.click(".card .portraits button")
+    name, screen = page.box(".box span", "Ada"), page.box("#screen")
+    assert screen["top"] <= name["top"] and name["right"] <= screen["right"]
+
+
+def test_talk_times_are_rounded_as_in_the_report(page, talk, tmp_path):
+    analysis = talk.load()
+    analysis.move(1.0, 0, 1.5)
+    analysis.move(4.0, 3.6, 6.3)
+    page.reload()
+    report = analysis.export(tmp_path / "a.html").read_text("utf-8")
+    shown = page.texts(".card .actions button:first-child")
+    assert shown == ["0:10", "0:12", "0:12"]
+    assert all(f">{time}<" in report for time in shown)
+
+
+def test_several_turns_are_selected_and_a_toast_offers_the_rest_of_them(page, talk):
+    page.drag(talk.at(8.5, CY))
+    page.pointer().key_down(Keys.SHIFT).perform()
+    page.drag(talk.at(19.5, CY))
+    page.find("#inspector", "2 turns")
+    page.press("d")
+    assert len(page.all("dialog :checked")) == 2
+    page.click("dialog button", "Cancel")
+    page.drag(talk.at(8.5, CY))
+    page.drag(talk.at(1.5, "Ada"))
+    page.press("down", "shift down")
+    page.find("#inspector", "Several people")
+    page.press("delete")
+    page.saved()
+    assert not talk.turns(3, 10)
+    page.drag(talk.at(19.5, CY))
+    page.press("1")
+    page.click("#toast button", f"Merge all of {CY}")
+    page.saved()
+    assert [person.name for person in talk.load().people] == ["Ada", "Bo"]
+
+
+def test_captions_are_previewed_and_exported_in_a_preset(page, talk):
+    page.click(".card button", "Hear a sample")
+    page.find("#inspector .who", "Ada")
+    page.press("x")
+    page.click("[role=option]", ".srt")
+    page.select("dialog select", "BBC")
+    page.select("dialog select", "At the bottom")
+    page.find(".preview .verdict", "captions")
+    page.click("dialog button", "Download")
+    own = talk.load().export(talk.path.with_name("a.srt"), preset="bbc", placement="bottom")
+    assert page.downloaded("made-up.srt").read_bytes() == own.read_bytes()
+
+
+def test_with_no_words_the_turns_are_listed_and_words_can_be_added(page, open_talk, tmp_path):
+    talk = open_talk(captioned=False)
+    page.click(".paragraph", "0:03")
+    page.press("1")
+    page.saved()
+    assert talk.turns(3, 4) == [(3.6, 6.6, "Ada")]
+    page.click("#transcribe")
+    page.find("dialog", "Language")
+    page.press("esc")
+    (tmp_path / "notes.exe").write_text("No subtitles.")
+    page.click("#add-subtitles")
+    page.choose_files(tmp_path / "notes.exe")
+    page.find("#toast.problem", "notes.exe is not a subtitle file")

@@ -1,7 +1,10 @@
 """From an empty folder to finished files, with no terminal."""
 
+import os
 import shutil
+import signal
 import zipfile
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,9 +13,11 @@ import pytest
 from review_page import AXE, until
 
 import castline
+from castline.media.container import probe
 from castline.media.pictures import read_pictures
 from castline.media.sound import SAMPLE_RATE, load_sound
 from castline.review.library import Library
+from castline.review.worker import Worker
 from castline.settings import Settings
 
 DROP = """
@@ -28,12 +33,31 @@ def light(folder):
 
 @pytest.fixture
 def shelf(demo, tmp_path):
-    """A folder with the analysed demo, twice, and its cast."""
+    """A folder with the analysed demo, a copy that counts as another video, and their cast."""
     for name in ("demo", "rerun"):
         shutil.copy(demo / "demo.mp4", tmp_path / f"{name}.mp4")
         shutil.copytree(demo / "demo.mp4.castline", tmp_path / f"{name}.mp4.castline")
+    with (tmp_path / "rerun.mp4").open("ab") as file:
+        file.write(b"\0\0\0\x08free")
+    rerun = castline.load(tmp_path / "rerun.mp4.castline")
+    result = replace(rerun.result, source=probe(tmp_path / "rerun.mp4"))
+    rerun.folder.save_result(result, rerun.inputs)
     shutil.copytree(demo / "cast", tmp_path / "cast")
     return light(tmp_path)
+
+
+@contextmanager
+def stalled():
+    """The jobs that start in this block stand still, so that none ends before it is cancelled."""
+    start = Worker.__init__
+
+    def start_stopped(worker, *arguments):
+        start(worker, *arguments)
+        os.kill(worker._process.pid, signal.SIGSTOP)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Worker, "__init__", start_stopped)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -66,10 +90,12 @@ def test_from_an_empty_folder_to_a_named_docx_and_an_upright_clip(
         unplayable.with_name("broken.mp4"), unplayable, unplayable.with_suffix(".srt")
     )
     page.script(DROP)
-    page.click("dialog button", "Add")
-    page.find("#transfers", "broken.mp4")
-    page.find(".video progress")
-    page.click(".video button", "Cancel")
+    with stalled():
+        page.click("dialog button", "Add")
+        page.find("#transfers", "broken.mp4 is not a video")
+        page.find(".video progress")
+        page.click(".video button", "Cancel")
+    page.click("#transfers button", "Dismiss broken.mp4")
     page.click(".video button", "Resume")
     until(lambda: page.all(".video a[href]"), 200)
     page.find(".video .avatar img[src]")
@@ -80,11 +106,12 @@ def test_from_an_empty_folder_to_a_named_docx_and_an_upright_clip(
     page.press("r")
     page.type("Grace Hopper")
     page.click(".card:focus-within button", "Save to cast")
+    photos = len(page.all("dialog input"))
     page.click("dialog input", "Photo 1")
     page.click("dialog button", "Save")
     page.find("#toast", "Saved")
     samples = tmp_path / "cast/Grace Hopper"
-    assert any(samples.glob("*-voice.wav")) and not any(samples.glob("*-face-1.jpg"))
+    assert any(samples.glob("*-voice.wav")) and len([*samples.glob("*.jpg")]) == photos - 1
     page.find(".box.speaking", "Grace Hopper")
 
     page.click("#export")
@@ -124,11 +151,12 @@ def test_a_paused_video_goes_on_after_a_restart(page, serve, shelf):
     server.start()
     page.saved()
     page.find(".box.speaking")
-    paused_at = page.script("return video.currentTime")
+    paused_at = until(lambda: page.script("return video.readyState && video.currentTime"))
     page.click("#speed")
     page.press("space")
-    until(lambda: page.script("return video.currentTime") > max(paused_at, 16) + 0.5)
-    assert 16 < page.script("return video.currentTime") < 28
+    until(lambda: page.script("return video.currentTime") > paused_at + 0.5)
+    assert paused_at > 16
+    assert page.script("return video.played.start(0)") == pytest.approx(paused_at, abs=0.3)
     assert page.script("return [video.videoWidth, video.playbackRate]") == [1280, 1.5]
 
 
@@ -137,9 +165,14 @@ def test_search_and_people_reach_across_videos(page, serve, shelf, demo):
     page.click("#video-filter")
     page.type("rer")
     assert page.texts(".video h2") == ["rerun.mp4"]
+    page.press(*["backspace"] * 3)
+    page.select("#video-order", "By name")
+    assert page.texts(".video h2") == ["demo.mp4", "rerun.mp4"]
     page.click("#catalogue")
-    page.click("[role=option]", ".csv")
-    assert "Admiral" in page.downloaded("catalogue.csv").read_text("utf-8")
+    page.click("[role=option]", ".html")
+    assert (shelf.root / "rerun.mp4").as_uri() in page.downloaded("catalogue.html").read_text(
+        "utf-8"
+    )
     page.click("#multicam")
     for title in ("demo", "rerun"):
         page.click("dialog label", title)
@@ -150,32 +183,82 @@ def test_search_and_people_reach_across_videos(page, serve, shelf, demo):
     page.click('.person[aria-label="Speaker 1"] button', "Name")
     page.type("Narrator\n")
     page.find('.person[aria-label="Narrator"]', "2 videos")
+    page.click("#people-filter")
+    page.type("adm")
+    assert page.texts(".person h2") == ["Admiral"]
+    page.press(*["backspace"] * 3)
+    page.click("#add-person")
+    page.type("Twin\n")
+    page.gone("dialog")
+    page.choose_files(demo / "cast/Admiral/portrait.jpg")
+    page.find('.person[aria-label="Twin"]', "1 photo")
     page.click('.person[aria-label="Admiral"] button', "Add photo")
     page.choose_files(demo / "demo.srt")
     page.find("#toast.problem", "demo.srt")
     page.click('.person[aria-label="Astronaut"] button', "Forget")
     page.click("dialog button", "Forget")
     page.gone('.person[aria-label="Astronaut"]')
-    assert [path.name for path in shelf.cast.iterdir()] == ["Admiral"]
+    assert {path.name for path in shelf.cast.iterdir()} == {"Admiral", "Twin"}
     for folder in shelf.analysed():
         names = {person.name for person in castline.load(folder).people if person.named}
         assert names == {"Admiral", "Narrator"}
 
     page.click("nav a", "Search")
     page.find("input:focus")
-    page.type("lips\n")
+    page.type("lip\n")
     page.find("#search-note", "2 moments, in 2 videos")
     assert page.texts("mark") == ["lips", "lips"]
-    page.click("#reel")
-    page.click("#jobs")
-    page.click("dialog button", "Cancel all")
+    with stalled():
+        page.click("#reel")
+        page.click("#jobs")
+        page.find(".job progress")
+        page.click("dialog button", "Cancel all")
     page.find(".job", "Cancelled")
-    page.click(".job button", "Remove Reel of lips")
+    page.click(".job button", "Remove Reel of lip")
     page.gone(".job", "Reel")
     page.press("esc")
     page.click(".moment", "rerun.mp4")
     page.loaded().find("#spoken", "It watches our lips")
     assert "rerun" in page.driver.current_url
+
+
+def test_videos_are_analysed_together_tried_again_and_given_other_words(
+    page, serve, demo, tmp_path
+):
+    shutil.copy(demo / "demo.mp4", tmp_path)
+    shutil.copytree(demo / "demo.mp4.castline", tmp_path / "demo.mp4.castline")
+    for name in ("a.mp4", "b.mp4"):
+        (tmp_path / name).write_text("This is no video.")
+    page.open(serve(light(tmp_path)).url, ".video .avatar")
+    with stalled():
+        page.click("#analyse-all")
+        page.select("dialog select", "German")
+        page.click("dialog input[type=number]")
+        page.type("2\n")
+        page.click(".video button", "Analyse demo.mp4 again")
+        page.click("dialog button", "Analyse")
+        page.find("#jobs .count", "3")
+        tasks = [job["task"] for job in page.script("return (await fetch('api/jobs')).json()")]
+        assert [(task["transcribe"], task["speakers"]) for task in tasks] == [
+            *[(True, 2)] * 2,
+            (False, None),
+        ]
+        assert tasks[0]["language"] == "de"
+        page.click("#jobs")
+        page.click("dialog button", "Cancel all")
+        page.gone("#jobs .count")
+    page.press("esc")
+    page.click(".video:has([title='a.mp4']) button", "Resume")
+    page.find(".video", "a.mp4 is not a video")
+    page.click(".video button", "Try again")
+
+    (words := tmp_path / ".new/demo.srt").parent.mkdir()
+    words.write_text("1\n00:00:01,000 --> 00:00:03,000\nOther words\n")
+    page.click("#add")
+    page.choose_files(words)
+    analysis = castline.load(tmp_path / "demo.mp4.castline")
+    until(lambda: analysis.refresh() or len(analysis.captions) == 1, 200)
+    assert analysis.captions[0].text == "Other words"
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="needs axe-core: run npm ci")
@@ -204,7 +287,13 @@ def test_every_view_passes_axe_and_fits_a_small_laptop(page, serve, shelf):
     page.click("#zoom-out")
     page.click("#tab-queue")
     check("#doubts button")
-    for opener, ready in (("#export", ".preview pre"), ("#help", ".keys")):
-        page.click(opener)
+    for opener, ready in (
+        (("#export",), ".preview pre"),
+        (("#help",), ".keys"),
+        ((".card button", "Split in two"), "dialog input"),
+        ((".card button", "Save to cast"), "dialog img[src]"),
+        (("#inspector button", "Give to"), "[role=option]"),
+    ):
+        page.click(*opener)
         check(ready)
         page.press("esc")

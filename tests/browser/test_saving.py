@@ -2,9 +2,12 @@
 
 import csv
 import random
+import threading
 
 import pytest
 from review_page import until
+
+from castline.corrections.correctable import Correctable
 
 CY = "Speaker 1"
 
@@ -25,6 +28,22 @@ def test_of_two_digits_while_saving_the_last_one_holds(page, talk):
     page.saved()
     assert talk.turns(3, 7) == [(3.6, 6.6, CY)]
     assert not page.warns_on_leaving()
+
+
+def test_corrections_are_saved_while_an_earlier_one_is_being_decided(page, talk, monkeypatch):
+    allowed, decided = threading.Event(), Correctable._decided
+    monkeypatch.setattr(Correctable, "_decided", lambda *all: allowed.wait() and decided(*all))
+    try:
+        page.press("down", "1", "down", "2", ".", "e")
+        page.type("s\n")
+        page.find("#saved", "Saved, applying…")
+        assert len([*talk.path.glob("*backlog*")]) == 2
+        page.reload().find(".word", "Turns")
+    finally:
+        allowed.set()
+    page.saved()
+    assert talk.turns(3, 10) == [(3.6, 6.6, "Ada"), (7.2, 10.2, "Bo")]
+    assert page.texts(".word").count("Turns ") == 1 and talk.speaker_of("Turns") == "Bo"
 
 
 def test_a_choice_made_after_another_programs_change_is_refused(page, talk):

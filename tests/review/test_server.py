@@ -23,7 +23,11 @@ from castline.corrections.correctable import Correctable
 from castline.corrections.log import Log
 from castline.export.colours import palette
 from castline.media.sound import load_sound
+from castline.progress import silent
 from castline.review.app import make_app
+from castline.review.library import Library
+from castline.review.messages import for_the_page
+from castline.review.tasks import Catalog
 
 OWN, KEY = "http://127.0.0.1:8000", "0123abcd"
 RENAME = {"kind": "rename", "old": "Speaker 1", "name": "Ada"}
@@ -263,6 +267,23 @@ def test_a_library_reaches_nothing_outside_its_folder(demo, tmp_path):
     assert "is not in" in client.get("/api/file", params={"video": "copy.castline"}).text
     found = client.get("/api/search", params={"words": "lips"}).json()["moments"]
     assert [moment["video"] for moment in found] == ["copy.castline"]
+    assert b"linked" not in (inside / ".castline-index.sqlite").read_bytes()
+    assert {
+        one["video"] for who in client.get("/api/people").json() for one in who["appearances"]
+    } == {"copy.castline"}
+    catalogue = Catalog(".html").run(Library.of(inside), tmp_path, silent).read_text("utf-8")
+    assert catalogue.count('"link"') == 1 and "image/jpeg" not in catalogue
+
+
+def test_a_format_whose_package_is_missing_is_not_offered(analysis, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opentimelineio", None)
+    endings = [kind["ending"] for kind in client_of(analysis).get("/api/outputs").json()["formats"]]
+    assert ".otio" not in endings and ".edl" in endings
+
+
+def test_notices_name_videos_by_title_and_cures_by_the_pages_controls(tmp_path):
+    said = f"Ada is in {tmp_path / 'a.mp4.castline'}. Lower --min-seconds."
+    assert for_the_page(said, tmp_path) == "Ada is in a.mp4. Render a selection instead."
 
 
 def test_a_dropped_file_replaces_nothing_and_stays_in_the_folder(demo, tmp_path):

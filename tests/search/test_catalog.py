@@ -14,7 +14,6 @@ import staged
 from made_up import Line
 from PIL import Image
 from review_page import launched
-from selenium.webdriver.support.select import Select
 from staged import AWKWARD, LEFT, RIGHT
 from typer.testing import CliRunner
 
@@ -141,7 +140,7 @@ def test_the_page_finds_words_forms_names_and_files(page):
 
 
 def test_the_page_narrows_to_people_and_plays_from_a_time(page):
-    Select(page.find("#kind")).select_by_value("silent")
+    page.select("#kind", "People who never speak")
     assert page.texts(".person b") == ["Bo"]
     page.click("#clear")
     page.click(".person", "Ada")

@@ -17,6 +17,7 @@ from castline.review.state import summarise
 from castline.review.tasks import AnyTask
 from castline.review.web import as_json, get, post
 from castline.search.query import LIMIT
+from castline.search.terms import language_of, stems, words_in
 
 
 class LibraryApi:
@@ -53,10 +54,12 @@ class LibraryApi:
     def search(self, words: str = "", speaker: str = "", on_screen: str = "") -> dict[str, Any]:
         self._sessions.settle()
         moments, rows = self._library.search(words, speaker or None, on_screen or None), []
+        language = language_of([moment.text for moment in moments])
         for moment in moments:
             entry = self._library.entry_at(moment.analysis)
             said = {name: getattr(moment, name) for name in ("start", "end", "speaker", "text")}
-            rows.append({"video": entry.id, "title": entry.title, "seen": moment.on_screen} | said)
+            said |= {"seen": moment.on_screen, "forms": _forms(words, moment.text, language)}
+            rows.append({"video": entry.id, "title": entry.title} | said)
         return {"moments": rows, "more": len(moments) == LIMIT}
 
     def jobs(self) -> list[Job]:
@@ -85,6 +88,12 @@ class LibraryApi:
     async def add_subtitles(self, request: Request) -> Response:
         await uploads.take_subtitles(self._library, request)
         return as_json(None)
+
+
+def _forms(query: str, text: str, language: str) -> list[str]:
+    """The words of a text that are forms of the query's, as "movies" is of "movie"."""
+    wanted, said = {*stems(words_in(query), language)}, words_in(text)
+    return [word for word, stem in zip(said, stems(said, language), strict=True) if stem in wanted]
 
 
 @lru_cache(maxsize=4096)

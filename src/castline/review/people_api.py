@@ -87,7 +87,11 @@ class PeopleApi:
         for one in (one for one in seen if one.name != tidy_name(name)):
             entry = self._library.entry(one.video)
             try:
-                self._library.open(entry).rename(one.name, name)
+                analysis = self._library.open(entry)
+                present = {person.name for person in analysis.people}
+                # An earlier try may have named them here, and failed in another video.
+                if one.name in present or tidy_name(name) not in present:
+                    analysis.rename(one.name, name)
             except (InputError, OSError) as error:
                 problems.append(f"{entry.title}: {explain(error)}")
         if was and was in self._cast() and not problems:

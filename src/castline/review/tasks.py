@@ -1,15 +1,17 @@
 """The long work that the page can ask for. Each task runs in a process of its own."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from castline.analysis import Analysis
 from castline.errors import InputError
 from castline.progress import Progress
-from castline.review.library import Library
+from castline.review.library import Entry, Library
 from castline.review.web import Seconds
 
 
@@ -26,10 +28,12 @@ class Task(Struct, tag_field="kind", tag=str.lower):
 class Analyse(Task):
     video: str
     transcribe: bool = False
-    """Subtitles beside the video are used either way, and make this needless."""
+    """For a video with no words yet, subtitles beside it are used in place of this."""
     language: str | None = None
     whisper: Annotated[str, Meta(pattern="^[a-z0-9-]+$")] | None = None
     speakers: Annotated[int, Meta(ge=1)] | None = None
+    new_subtitles: bool = False
+    """Whether the user has just added subtitles, which then replace any words that it has."""
 
     def title(self, library: Library) -> str:
         return library.entry(self.video).title
@@ -40,14 +44,13 @@ class Analyse(Task):
         entry, settings = library.entry(self.video), library.settings
         video, subtitles = entry.video, library.subtitles(entry)
         cast = library.cast if library.cast_members() else None
-        if entry.saved_at:
-            earlier = library.open(entry)
+        if earlier := _readable(library, entry):
             video = video if video.is_file() else earlier.video()
             own = earlier.inputs.settings
             settings = replace(
                 settings, speakers=own.speakers, sound_track=own.sound_track, without=own.without
             )
-            subtitles = None if earlier.captions else subtitles
+            subtitles = None if earlier.captions and not self.new_subtitles else subtitles
             cast = None if earlier.inputs.casts else cast  # It keeps the cast that it has.
         transcribe = self.transcribe and not subtitles
         analyze(
@@ -60,6 +63,13 @@ class Analyse(Task):
             progress=progress,
             **vars(replace(settings, speakers=self.speakers or settings.speakers)),
         )
+
+
+def _readable(library: Library, entry: Entry) -> Analysis | None:
+    """None for an analysis that is unfinished or damaged, which analysing it mends."""
+    with suppress(InputError):
+        return library.open(entry) if entry.saved_at else None
+    return None
 
 
 class Link(Task):

@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from castline.errors import CastlineError, InputError, explain
 from castline.media.container import MAX_HOURS
+from castline.review.messages import with_page_cures
 
 MAX_BODY_BYTES = 2**21
 
@@ -71,7 +72,7 @@ def refusal(request: Request, error: Exception) -> Response:
     if not isinstance(error, CastlineError | OSError):
         traceback.print_exception(error)
     passing = isinstance(error, OSError | BusyError)
-    return as_json({"error": explain(error)}, 503 if passing else 400)
+    return as_json({"error": with_page_cures(explain(error))}, 503 if passing else 400)
 
 
 def _plain(value: object) -> object:

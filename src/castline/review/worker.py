@@ -13,6 +13,7 @@ from pathlib import Path
 
 from castline.errors import CastlineError, explain
 from castline.review.library import Library
+from castline.review.messages import for_the_page
 from castline.review.tasks import Task
 
 REPORT_SECONDS = 0.2
@@ -78,8 +79,9 @@ def _work(pipe: Connection, task: Task, library: Library, folder: Path) -> None:
         try:
             file = task.run(library, folder, progress)
         except (CastlineError, OSError) as error:
-            problem = explain(error).replace(f"{library.root}{os.sep}", "")
+            problem = for_the_page(explain(error), library.root)
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
+    told = tuple(for_the_page(notice, library.root) for notice in dict.fromkeys(said))
     with lock:
-        pipe.send(Ending(file.name if file else None, problem, tuple(dict.fromkeys(said))))
+        pipe.send(Ending(file.name if file else None, problem, told))

@@ -46,7 +46,7 @@ async function addVideo(file, subtitles, task, run) {
   await run(async (options) => {
     const video = await upload("add_video", {}, file, options);
     if (subtitles) await transfer(subtitles)(() => upload("add_subtitles", { video }, subtitles));
-    await startJobs({ ...task, video });
+    await startJobs({ ...task, video, new_subtitles: Boolean(subtitles) });
     await showVideos();
   });
 }
@@ -60,7 +60,7 @@ async function addSubtitles(file, run) {
     if (!video)
       throw new Error(`${file.name} has no video of the same name. Add the two together.`);
     await upload("add_subtitles", { video }, file);
-    await startJobs({ kind: "analyse", video });
+    await startJobs({ kind: "analyse", video, new_subtitles: true });
   });
 }
 

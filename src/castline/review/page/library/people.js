@@ -76,10 +76,6 @@ async function name(person) {
       }
       const actions = buttons(close, "Save", () => null);
       actions.lastChild.onclick = save;
-      input.addEventListener(
-        "keydown",
-        (event) => event.key === "Enter" && !event.isComposing && save(),
-      );
       return [
         field("Name", input),
         person.appearances.length > 0 && [

@@ -12,8 +12,8 @@ let asked = {};
 
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
-function highlighted(text, words) {
-  const terms = fold(words).match(/[\p{L}\p{N}]+\*?/gu) ?? [];
+function highlighted(text, words, forms) {
+  const terms = [...(fold(words).match(/[\p{L}\p{N}]+\*?/gu) ?? []), ...forms];
   const fits = (word) =>
     terms.some((term) => (term.endsWith("*") ? word.startsWith(term.slice(0, -1)) : word === term));
   return text
@@ -21,7 +21,7 @@ function highlighted(text, words) {
     .map((part) => (fits(fold(part)) ? h("mark", {}, part) : part));
 }
 
-function result({ video, title, start, end, speaker, text, seen }, words) {
+function result({ video, title, start, end, speaker, text, seen, forms }, words) {
   return h(
     "li",
     {},
@@ -46,7 +46,7 @@ function result({ video, title, start, end, speaker, text, seen }, words) {
         h(
           "span.said",
           { dir: "auto" },
-          text ? highlighted(text, words) : `${(end - start).toFixed(0)} s`,
+          text ? highlighted(text, words, forms) : `${(end - start).toFixed(0)} s`,
         ),
       ),
     ),

@@ -3,7 +3,7 @@
 import { about, chooseAnalysis } from "../shared/analyse.js";
 import { $, fill, h, keyedList } from "../shared/dom.js";
 import { on } from "../shared/events.js";
-import { icon } from "../shared/icons.js";
+import { icon, tool } from "../shared/icons.js";
 import { isOpen, jobStatus, jobs, startJobs } from "../shared/jobs.js";
 import { picture } from "../shared/portraits.js";
 import { get, pageOf } from "../shared/server.js";
@@ -20,9 +20,11 @@ let jobOf = new Map();
 
 const isIdle = (video) => !video.savedAt && !(jobOf.has(video.id) && isOpen(jobOf.get(video.id)));
 
-async function analyse(some) {
+async function analyse(some, again = false) {
   const title = `Analyse ${some.length === 1 ? some[0].title : count(some.length, "video")}`;
-  const task = await chooseAnalysis(title, "Analyse");
+  const task = await (again
+    ? chooseAnalysis(`${title} again`, "Analyse", "again")
+    : chooseAnalysis(title, "Analyse"));
   if (task) await startJobs(...some.map(({ id }) => ({ ...task, video: id }))).catch(complain);
 }
 
@@ -76,7 +78,11 @@ function card(first) {
     "Analyse",
   );
   const idle = h("div.row", {}, h("span.faint.grow", {}, "Not analysed yet"), start);
-  const element = h("li.video", {}, poster, h("h2", {}, link), details, idle, status.element);
+  const again = tool("again", "Analyse again", () => analyse([first], true), {
+    ariaLabel: `Analyse ${first.title} again`,
+  });
+  const heading = h("div.row", {}, h("h2.grow", {}, link), again);
+  const element = h("li.video", {}, poster, heading, details, idle, status.element);
   let shownAt = null;
   function update(video) {
     const job = jobOf.get(video.id);
@@ -85,13 +91,14 @@ function card(first) {
     if (hasNews) status.update(job);
     idle.hidden = Boolean(video.savedAt) || hasNews;
     details.hidden = !video.savedAt;
+    again.hidden = !video.savedAt || (hasNews && isOpen(job));
     if (!video.savedAt || video.savedAt === shownAt) return;
     shownAt = video.savedAt;
     link.href = pageOf(video.id);
     whenInView(element, () =>
       summaryOf(video.id, video.savedAt).then(
         (summary) => describe(video, summary, poster, details),
-        (error) => fill(details, h("p.problem", {}, error.message), start),
+        (error) => fill(details, h("p.problem", {}, error.message)),
       ),
     );
   }
@@ -114,6 +121,7 @@ const draw = pager($("#more-videos"), SCREENFUL, (most) => {
   $("#video-tools").hidden = !videos.length;
   $("#no-videos").hidden = !videos.length || fitting.length > 0;
   $("#multicam").hidden = videos.filter(({ savedAt }) => savedAt).length < 2;
+  $("#catalogue").hidden = !videos.some(({ savedAt }) => savedAt);
   $("#analyse-all").hidden = idle < 2;
   $("#analyse-all").textContent = `Analyse ${idle} new`;
   return fitting.length;

@@ -24,26 +24,50 @@ function languages() {
   return [["", "Detect it"], ...named.sort((a, b) => a[1].localeCompare(b[1]))];
 }
 
-/** The fields of an analysis task, or null. The choices are offered again the next time. */
-export async function chooseAnalysis(title, action, mustTranscribe = false) {
+const PURPOSES = {
+  first: {
+    label: "Transcribe the words",
+    note: "Subtitles with the video's name are used if there are any. The first run downloads the models; your files stay on this computer.",
+  },
+  words: {
+    label: "Transcribe the words",
+    note: "The first run downloads the model; your files stay on this computer.",
+  },
+  again: {
+    label: "Transcribe anew, in place of any words that it has",
+    note: "Your names and corrections stay. People who have joined the cast since are named.",
+  },
+};
+
+/**
+ * The fields of an analysis task, or null. The choices are offered again the next time.
+ * @param {keyof typeof PURPOSES} purpose
+ */
+export async function chooseAnalysis(title, action, purpose = "first") {
+  const [mustTranscribe, isAgain] = [purpose === "words", purpose === "again"];
   const { canTranscribe, whisper } = await about;
   const last = JSON.parse(localStorage.getItem("analysis") ?? "{}");
   const language = menu(languages(), { value: last.language ?? "" });
   const size = menu(SIZES, { value: whisper ? "" : (last.whisper ?? "") });
-  const speakers = h("input", { type: "number", min: 1, max: 99, placeholder: "Work it out" });
+  const speakers = h("input", {
+    type: "number",
+    min: 1,
+    max: 99,
+    placeholder: isAgain ? "As before" : "Work it out",
+  });
   const transcribe = h("input", { type: "checkbox", disabled: !canTranscribe || mustTranscribe });
-  transcribe.checked = canTranscribe && (mustTranscribe || last.transcribe !== false);
+  transcribe.checked = canTranscribe && !isAgain && (mustTranscribe || last.transcribe !== false);
   transcribe.onchange = () => {
     language.disabled = size.disabled = !transcribe.checked;
   };
   transcribe.onchange();
   const chosen = await openDialog(title, (close) => [
-    tick("Transcribe the words", transcribe),
+    tick(PURPOSES[purpose].label, transcribe),
     h(
       "p.faint",
       {},
       canTranscribe
-        ? "Subtitles with the video's name are used if there are any. The first run downloads the models; your files stay on this computer."
+        ? PURPOSES[purpose].note
         : 'Transcription is not installed. Run: pip install "castline[transcribe]"',
     ),
     h(
@@ -60,7 +84,7 @@ export async function chooseAnalysis(title, action, mustTranscribe = false) {
     })),
   ]);
   if (!chosen) return null;
-  localStorage.setItem("analysis", JSON.stringify(chosen));
+  if (!isAgain) localStorage.setItem("analysis", JSON.stringify(chosen));
   return {
     kind: "analyse",
     ...chosen,

@@ -37,6 +37,13 @@ export function buttons(close, label, value, kind = "primary") {
   return h("div.row.buttons", {}, cancel, agree);
 }
 
+dialog.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  const agree = dialog.querySelector(".buttons .primary");
+  if (!agree) return;
+  event.preventDefault();
+  agree.click();
+});
 dialog.addEventListener("cancel", () => closeOpenOne(null));
 dialog.addEventListener("close", () => dialog.open || closeOpenOne(null));
 dialog.addEventListener("mousedown", (event) => {

@@ -51,6 +51,11 @@ export function keyedList(parent, keyOf, make) {
   };
 }
 
+/** Setting even the same text again would make the browser lay it out anew. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** Fills an element anew only when `key`, which stands for its contents, has changed. */
 export function refill(element, key, build) {
   const text = JSON.stringify(key);

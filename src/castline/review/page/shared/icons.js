@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 const OUTLINES = {
   undo: "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H7",
   redo: "M10.5 3l3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9",
+  again: "M13 8a5 5 0 1 1-1.6-3.7L13 5.8M13 2.5v3.3H9.7",
   theme: "M8 2a6 6 0 1 0 6 6.5A4.5 4.5 0 0 1 8 2z",
   keys: "M1.5 4h13v8.5h-13zM4.5 7h0M8 7h0M11.5 7h0M5.5 10h5",
   download: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
@@ -29,7 +30,6 @@ const OUTLINES = {
   erase: "M3 4.5h10M6 4.5v-2h4v2M4.3 4.5l.7 9h6l.7-9",
   sound: "M2 7v2M5 4.5v7M8 2.5v11M11 5v6M14 7v2",
   film: "M2 3h12v10H2zM6.5 5.8v4.4L10.2 8z",
-  doubt: "M5.8 5.8a2.2 2.2 0 1 1 3.3 2C8.4 8.2 8 8.7 8 9.6M8 12.5h0",
   warning: "M8 2.5 14 13H2zM8 6.5v3M8 11.3h0",
 };
 const SOLIDS = {

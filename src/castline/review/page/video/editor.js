@@ -43,9 +43,12 @@ export function edit({ typed, at = -1 } = {}) {
   const isChanged = () => action().text !== words.text;
 
   function finish(keep) {
+    const retyped = keep && isChanged() && action();
     field.onblur = null;
     transcript.frozen = false;
-    if (keep && isChanged()) correct(action(), saw);
+    field.remove();
+    for (const span of spans) span.hidden = false;
+    if (retyped) correct(retyped, saw);
     else draw();
     setDraft(DRAFT, undefined);
     if (document.activeElement === document.body) panel.focus({ preventScroll: true });
@@ -67,8 +70,8 @@ export function edit({ typed, at = -1 } = {}) {
 
   const spans = selectedWords().map(wordElement);
   transcript.frozen = true;
-  spans[0].before(field, " ");
-  for (const span of spans) span.remove();
+  spans[0].before(field);
+  for (const span of spans) span.hidden = true;
   field.focus();
   field.oninput();
   const [text, inside] = [field.firstChild, first <= at && at <= last];

@@ -128,7 +128,7 @@ export function nextDoubtfulWords() {
 }
 
 async function transcribe() {
-  const task = await chooseAnalysis(`Transcribe ${model.title}`, "Transcribe", true);
+  const task = await chooseAnalysis(`Transcribe ${model.title}`, "Transcribe", "words");
   if (task) await startJobs({ ...task, video }).catch(complain);
 }
 

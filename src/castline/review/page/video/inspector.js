@@ -1,6 +1,6 @@
 // The selection: whose it is, how sure and why, and who else it could go to.
 
-import { $, h, refill } from "../shared/dom.js";
+import { $, fill, h, refill } from "../shared/dom.js";
 import { emit, on } from "../shared/events.js";
 import { icon, tool } from "../shared/icons.js";
 import { clock, count } from "../shared/text.js";
@@ -19,8 +19,17 @@ const CUES = {
   flow: "flow of speech",
 };
 const NOTABLE = 0.5;
+// A button with less room than this shows its digit alone.
+const NAMED_BUTTON_PIXELS = 80;
 
-const [what, actions] = [h("div.row"), h("div.row")];
+const [what, actions, targets] = [h("div.row"), h("div.row"), h("div.row.targets.grow")];
+
+const fitting = new ResizeObserver(([{ contentRect }]) =>
+  targets.classList.toggle(
+    "crowded",
+    contentRect.width < NAMED_BUTTON_PIXELS * targets.children.length,
+  ),
+);
 
 export function sureness(turn) {
   if (turn.byHand) return h("span.badge.mine", {}, icon("check"), "Set by you");
@@ -71,13 +80,20 @@ function controls() {
   const target = ({ name, colour, seat }) =>
     h(
       "button.small",
-      { "--person": colour, title: `Give it to ${name} (${seat + 1})`, onclick: () => give(name) },
+      {
+        "--person": colour,
+        title: `Give it to ${name} (${seat + 1})`,
+        ariaLabel: `Give it to ${name}`,
+        onclick: () => give(name),
+      },
       h("span.key", { ariaHidden: "true" }, `${seat + 1}`),
       h("span.who", {}, name),
     );
+  fitting.unobserve(targets); // Watching it anew measures it anew.
+  fitting.observe(targets);
   return [
     h("button.small", { title: "Give it to someone else (A)", onclick: giveByName }, "Give to…"),
-    h("div.row.targets.grow", {}, model.people.filter(({ seat }) => seat < 9).map(target)),
+    fill(targets, model.people.filter(({ seat }) => seat < 9).map(target)),
     model.words.length > 0 && tool("pencil", "Fix the words (E)", () => emit("edit")),
     tool("cut", "Cut at the playhead (C)", cutAtPlayhead),
     tool("nobody", "Nobody speaks here (0)", () => give(null)),

@@ -138,7 +138,7 @@ function lookOf({ shapes, styles }, follow, style) {
 
 /** A moment in a span at which someone speaks, the playhead's if it can be. */
 function speakingMoment(start, end) {
-  const spans = model.captions.length ? model.captions : model.turns;
+  const spans = model.words.length ? model.words : model.turns;
   const from = start <= player.time && player.time < end ? player.time : start;
   const span = spans.find((one) => one.end > from && one.start < end);
   return span ? (Math.max(span.start, start) + Math.min(span.end, end)) / 2 : from;

@@ -3,24 +3,24 @@
 import { $, h } from "../shared/dom.js";
 import { on } from "../shared/events.js";
 import { colour, painter } from "./canvas.js";
-import { model } from "./model.js";
+import { during, model, overlap } from "./model.js";
 import { player, seek } from "./player.js";
 import { view } from "./view.js";
 
 const canvas = $("#overview");
 let strip;
 
-/** The turns are drawn once, as thousands would be too slow for every frame. */
+/** Each column has the colour of its longest turn. It is drawn once, and not for every frame. */
 function turnsStrip(width) {
   const context = h("canvas", { width, height: 1 }).getContext("2d");
-  for (const turn of model.turns) {
-    context.fillStyle = colour("--fill", turn.person.colour);
-    context.fillRect(
-      (turn.start / model.duration) * width,
-      0,
-      ((turn.end - turn.start) / model.duration) * width,
-      1,
+  for (let x = 0; x < width; x += 1) {
+    const column = { start: (x / width) * model.duration, end: ((x + 1) / width) * model.duration };
+    const [most] = during(model.turns, column.start, column.end).sort(
+      (a, b) => overlap(b, column) - overlap(a, column),
     );
+    if (!most) continue;
+    context.fillStyle = colour("--fill", most.person.colour);
+    context.fillRect(x, 0, 1, 1);
   }
   return context.canvas;
 }

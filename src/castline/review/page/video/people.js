@@ -1,6 +1,6 @@
 // A card for each person, with any name that was found for them.
 
-import { $, h, keyedList, refill } from "../shared/dom.js";
+import { $, h, keyedList, refill, setText } from "../shared/dom.js";
 import { on } from "../shared/events.js";
 import { icon, tool } from "../shared/icons.js";
 import { picture, portrait } from "../shared/portraits.js";
@@ -171,8 +171,8 @@ function card(person) {
     show();
     element.ariaLabel = person.name;
     element.style.setProperty("--person", person.colour);
-    talk.textContent = length(person.seconds);
-    turns.textContent = person.turns.length ? count(person.turns.length, "turn") : "Only seen";
+    setText(talk, length(person.seconds));
+    setText(turns, person.turns.length ? count(person.turns.length, "turn") : "Only seen");
     sample.disabled = !person.sample;
     splitter.disabled = person.turns.length < 2;
     refill(faces, person.views, () =>

@@ -1,6 +1,6 @@
 // The words as a document, or with no words the turns. Only the paragraphs near the view are built.
 
-import { $, fill, h } from "../shared/dom.js";
+import { $, h, keyedList } from "../shared/dom.js";
 import { on } from "../shared/events.js";
 import { clock } from "../shared/text.js";
 import { sureness } from "./inspector.js";
@@ -17,7 +17,8 @@ const HANDS_OFF_MS = 4000;
 export const panel = $("#document");
 /** `frozen` holds the document still while words are being typed. `matches` are found words. */
 export const transcript = { frozen: false, matches: new Set() };
-const built = new Set();
+/** The blocks that hold their paragraphs, each with the function that shows them. */
+const built = new Map();
 const blocks = [];
 /** @type {any[]} Runs of words, or turns. */
 let paragraphs = [];
@@ -36,33 +37,50 @@ const watcher = new IntersectionObserver(
 
 function build(block) {
   const first = blocks.indexOf(block) * BLOCK_PARAGRAPHS;
-  fill(
-    block,
-    paragraphs.slice(first, first + BLOCK_PARAGRAPHS).map((one, n) => paragraph(one, first + n)),
+  if (!built.has(block)) built.set(block, keyedList(block, looksOf, row));
+  built.get(block)(
+    paragraphs.slice(first, first + BLOCK_PARAGRAPHS).map((run, n) => ({ run, index: first + n })),
   );
   block.style.height = "";
-  built.add(block);
+}
+
+/** A paragraph is made again only when this changes. */
+function looksOf({ run }) {
+  const words = model.words.length ? model.words.slice(run.first, run.last + 1) : [];
+  return JSON.stringify([
+    [
+      run.person?.name,
+      run.person?.colour,
+      run.start,
+      run.end,
+      run.first,
+      run.confidence,
+      run.byHand,
+    ],
+    words.map(({ text, space, doubtful, misheard }) => [text, space, doubtful, misheard]),
+  ]);
+}
+
+function row({ run }) {
+  const element = paragraph(run);
+  return { element, update: ({ index }) => (element.dataset.index = index) };
 }
 
 function drop(block) {
   if (!built.has(block) || !block.offsetHeight || block.querySelector(".editor")) return;
   block.style.height = `${block.offsetHeight}px`;
-  fill(block);
+  block.replaceChildren();
   built.delete(block);
 }
 
-function paragraph(run, index) {
+function paragraph(run) {
   const heading = h(
     "div.row.speaker",
     {},
     h("span.who", { dir: "auto" }, run.person?.name ?? "Nobody"),
     h("span.time", {}, clock(run.start)),
   );
-  const element = h(
-    "div.paragraph",
-    { "--person": run.person?.colour ?? "gray", "data-index": index },
-    heading,
-  );
+  const element = h("div.paragraph", { "--person": run.person?.colour ?? "gray" }, heading);
   if (!model.words.length) {
     heading.append(
       h("span.time.grow", {}, `· ${(run.end - run.start).toFixed(1)} s`),
@@ -120,7 +138,7 @@ export function draw() {
     blocks.push(block);
     watcher.observe(block);
   }
-  for (const block of built.size ? built : blocks.slice(0, 1)) build(block);
+  for (const block of built.size ? built.keys() : blocks.slice(0, 1)) build(block);
   mark();
 }
 
