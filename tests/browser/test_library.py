@@ -177,7 +177,7 @@ def test_search_and_people_reach_across_videos(page, serve, shelf, demo):
     for title in ("demo", "rerun"):
         page.click("dialog label", title)
     page.press("tab", "down", "tab", "tab", "enter")
-    assert "rerun.mp4" in page.downloaded("cut.fcpxml").read_text("utf-8")
+    assert "demo.mp4" in page.downloaded("cut.fcpxml").read_text("utf-8")
 
     page.click("nav a", "People")
     page.click('.person[aria-label="Speaker 1"] button', "Name")

@@ -23,7 +23,7 @@ def at_a_prompt(command, **variables):
     os.write(ours, f"{command}; exit\n".encode())
     subprocess.run([sys.executable, "-c", shell], stdin=theirs, env=variables, check=True)
     os.set_blocking(ours, False)
-    with open(ours, "rb") as screen, open(theirs, "rb"):
+    with os.fdopen(ours, "rb") as screen, os.fdopen(theirs, "rb"):
         return screen.read().decode()
 
 

@@ -83,10 +83,11 @@ function controls() {
       {
         "--person": colour,
         title: `Give it to ${name} (${seat + 1})`,
-        ariaLabel: `Give it to ${name}`,
+        ariaLabel: `${seat + 1} ${name}`,
         onclick: () => give(name),
       },
-      h("span.key", { ariaHidden: "true" }, `${seat + 1}`),
+      h("span.key", {}, `${seat + 1}`),
+      " ",
       h("span.who", {}, name),
     );
   fitting.unobserve(targets); // Watching it anew measures it anew.
