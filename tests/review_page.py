@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 import pytest
 from selenium import webdriver
-from selenium.common.exceptions import WebDriverException
+from selenium.common.exceptions import StaleElementReferenceException, WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from starlette.responses import JSONResponse
@@ -167,20 +167,24 @@ class Page:
 
     def click(self, selector, text=""):
         """Clicks whatever lies over the element's middle, as a mouse does."""
-        self.pointer().click_and_hold(self.reveal(selector, text)).release().perform()
+        self.aim(selector, text).click_and_hold().release().perform()
         self.forget_click()
 
     def forget_click(self):
         """Or the next click at this place would count as the second of a double click."""
         self.driver.execute("clearActionState")
 
-    def reveal(self, selector, text=""):
-        element = self.find(selector, text)
-        self.script("arguments[0].scrollIntoView({ block: 'nearest' })", element)
-        return element
+    def aim(self, selector, text=""):
+        """The pointer over an element. One that is drawn anew meanwhile is looked for again."""
+        while True:
+            with suppress(StaleElementReferenceException):
+                element = self.find(selector, text)
+                self.script("arguments[0].scrollIntoView({ block: 'nearest' })", element)
+                self.pointer().move_to_element(element).perform()
+                return self.pointer()
 
     def double_click(self, selector, text=""):
-        self.pointer().double_click(self.reveal(selector, text)).perform()
+        self.aim(selector, text).double_click().perform()
         self.forget_click()
 
     def drag(self, *points):

@@ -238,7 +238,9 @@ def test_videos_are_analysed_together_tried_again_and_given_other_words(
         page.click(".video button", "Analyse demo.mp4 again")
         page.click("dialog button", "Analyse")
         page.find("#jobs .count", "3")
-        tasks = [job["task"] for job in page.script("return (await fetch('api/jobs')).json()")]
+        tasks = [
+            job["task"] for job in page.script("return fetch('api/jobs').then((r) => r.json())")
+        ]
         assert [(task["transcribe"], task["speakers"]) for task in tasks] == [
             *[(True, 2)] * 2,
             (False, None),
@@ -291,7 +293,7 @@ def test_every_view_passes_axe_and_fits_a_small_laptop(page, serve, shelf):
         (("#export",), ".preview pre"),
         (("#help",), ".keys"),
         ((".card button", "Split in two"), "dialog input"),
-        ((".card button", "Save to cast"), "dialog img[src]"),
+        ((".card[aria-label=Admiral] button", "Save to cast"), "dialog img[src]"),
         (("#inspector button", "Give to"), "[role=option]"),
     ):
         page.click(*opener)

@@ -59,7 +59,7 @@ def test_a_choice_made_after_another_programs_change_is_refused(page, talk):
 
 def test_a_toasts_undo_takes_back_what_it_names(page, talk):
     page.press("down", "y")
-    page.pointer().move_to_element(page.find("#toast", "Confirmed")).perform()
+    page.aim("#toast", "Confirmed")  # It stays for as long as the pointer is on it.
     talk.load().reword(40.0, "Theirs")
     page.find("#undo", "Reworded")
     page.click("#toast button", "Undo")

@@ -1,7 +1,7 @@
 // The people across all videos: naming someone once, adding a photo, and forgetting them.
 
 import { buttons, openDialog } from "../shared/dialog.js";
-import { $, field, fill, h, pickFiles } from "../shared/dom.js";
+import { $, field, h, keyedList, pickFiles } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { picture } from "../shared/portraits.js";
 import { get, pageOf, post, upload } from "../shared/server.js";
@@ -215,13 +215,16 @@ function card(person) {
   );
 }
 
+const showCards = keyedList(
+  $("#people-list"),
+  (person) => JSON.stringify(person),
+  (person) => ({ element: card(person), update() {} }),
+);
+
 const draw = pager($("#more-people"), SCREENFUL, (most) => {
   const typed = $("#people-filter").value.trim().toLowerCase();
   const fitting = people.filter((person) => labelOf(person).toLowerCase().includes(typed));
-  fill(
-    $("#people-list"),
-    fitting.slice(0, most).map((person) => (person.card ??= card(person))),
-  );
+  showCards(fitting.slice(0, most));
   $("#people-count").textContent = people.length || "";
   $("#people-note").textContent = fitting.length
     ? ""
@@ -244,10 +247,8 @@ export async function showPeople(focused) {
   people.sort((a, b) => b.appearances.length - a.appearances.length || talk(b) - talk(a));
   draw();
   if (typeof focused !== "string") return;
-  (
-    people.find((person) => labelOf(person) === focused)?.card?.querySelector("button") ??
-    $("#people-filter")
-  ).focus();
+  const own = [...$("#people-list").children].find((one) => one.ariaLabel === focused);
+  (own?.querySelector("button") ?? $("#people-filter")).focus();
 }
 
 $("#people-filter").oninput = () => draw(true);
