@@ -65,6 +65,11 @@ def test_odd_words_are_names_on_a_calls_tiles_but_not_on_a_sponsors_wall(tmp_pat
     assert made_up.analysis(tmp_path / "a", wall).names == ()
 
 
+@pytest.mark.parametrize(("shown", "name"), [("Grace", "Grace"), (f"{GRACE} Marketing", GRACE)])
+def test_a_lesser_label_beside_a_full_name_names_its_tile(shown, name):
+    assert speakers(call(ADA, shown)) == [ADA, name]
+
+
 def test_text_in_a_tiles_picture_does_not_hide_its_label():
     text = [label(ADA, 0.01), label(GRACE, 0.51), label("Film review of the week", 0.51, top=0.86)]
     assert speakers(recording([Line(w, ("a", "b")) for w in "ababab"], text)) == [ADA, GRACE]
@@ -95,11 +100,12 @@ def test_a_caption_names_the_speaker_for_the_whole_recording(tmp_path):
     "text",
     [
         [label("Morgan Stanley", 0.3)],
+        [label(f"{ADA} Resigns", 0.3, 0.5, 3)],
         [label("Executive Producer", 0.3, 0.5, 3, top=0.86), label(ADA, 0.3, 0.5, 3)],
         [label(ADA, 0.3, 0.5, 3), label("Directed by", 0.3, 11, 13)],
         [label(name, 0.3, 0.5, 3, 0.7 + n / 25) for n, name in enumerate([ADA, GRACE, "Alan Kay"])],
     ],
-    ids=["a logo", "a credit", "an actor among the titles", "a list"],
+    ids=["a logo", "a headline", "a credit", "an actor among the titles", "a list"],
 )
 def test_other_names_on_screen_name_nobody(text):
     assert speakers(news(*text)) == ["Speaker 1", "Speaker 2"]

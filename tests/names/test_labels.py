@@ -21,6 +21,7 @@ from castline.names.labels import LIKELY, POSSIBLE, read_label
         ("van der Berg, Anna", "Anna van der Berg", ""),
         ("priya.raman", "Priya Raman", ""),
         ("Rt Hon Ada Lovelace", "Ada Lovelace", "Rt Hon"),
+        ("Dubois, Oluwaseyitan", "Oluwaseyitan Dubois", ""),
         ("Will Smith", "Will Smith", ""),
         ("王伟", "王伟", ""),
         ("本台记者 刘洋", "刘洋", "本台记者"),

@@ -11,6 +11,8 @@ from castline.names.spelling import CJK, folded
 MAX_WORDS, MAX_CHARACTERS = 4, 120
 # How much a label looks like a name.
 FULL_NAME, LIKELY, POSSIBLE, DOUBTFUL = 0.98, 0.9, 0.7, 0.4
+# A name with other words run on: "Ada Lovelace Acme" on a call's tile, but a headline elsewhere.
+RUN_ON = 0.6
 
 _ASIDE = re.compile(r"[(\[\uff08\u3010]([^)\]\uff09\u3011]*)(?:[)\]\uff09\u3011]|$)")
 _PRONOUNS = re.compile(r"\b(?:she|he|they)\s*/\s*(?:her|him|them|they|she|he)\b(?:/\w+)?", re.I)
@@ -101,12 +103,25 @@ def _latin(text: str) -> Label | None:
         straight = _plain(head) if len(words) == 2 else None
         if is_place:
             return None
-        if given and given.given > 0.3 and not (straight and straight.likeness >= FULL_NAME):
+        # A given name that the lexicon lacks is no ordinary word or place either.
+        is_rare = given and not (given.ordinary or given.place) and kind_of(head).family > 0.8
+        is_given = given and (given.given > 0.3 or (is_rare and tail[0].istitle()))
+        if is_given and not (straight and straight.likeness >= FULL_NAME):
             return turned._replace(role=", ".join(filter(None, [turned.role, *tail[1:]])))
     label = _plain(head)
+    if not label or label.likeness == DOUBTFUL:
+        label = _run_on(head) or label
     if label and tail and " " not in label.name and kind_of(tail[0]).place:
         return None
     return label and label._replace(role=", ".join(filter(None, [label.role, *tail])))
+
+
+def _run_on(text: str) -> Label | None:
+    words = text.split()
+    label = _plain(" ".join(words[:2])) if 2 < len(words) <= MAX_WORDS else None
+    if label and label.likeness >= LIKELY and words[2][0].isupper():
+        return Label(label.name, " ".join(words[2:]), RUN_ON)
+    return None
 
 
 def _plain(text: str) -> Label | None:

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from castline.columns import Array
-from castline.names.labels import DOUBTFUL, LIKELY, POSSIBLE
+from castline.names.labels import DOUBTFUL, LIKELY, POSSIBLE, RUN_ON
 from castline.names.spelling import can_be_same, folded, is_same
 from castline.names.ties import Tie
 from castline.result import OVERLAYS, FoundName, NameEvidence, Result
 
 TRUST = {"tile": 1.0, "caption": 0.98, "highlight": 1.0, "card": 0.6, "guess": 0.6}
 # Among the tiles of a call nearly every label is a name, however odd it looks.
-IN_A_CALL = {DOUBTFUL: 0.7, POSSIBLE: 0.92, LIKELY: 0.97}
+IN_A_CALL = {DOUBTFUL: 0.7, RUN_ON: 0.9, POSSIBLE: 0.92, LIKELY: 0.97}
 MIN_SECONDS = 1.0
 # With the first share of a name's time, or of a person's, a tie is doubtful. The second is sure.
 SHARES = (0.3, 0.8)

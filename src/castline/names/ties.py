@@ -4,14 +4,14 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import pairwise, permutations
 from typing import Literal
 
 import numpy as np
 
 from castline.columns import Array
 from castline.evidence import TICKS_PER_SECOND, Box, Highlight, Overlays, ScreenText
-from castline.names.labels import LIKELY, POSSIBLE
+from castline.names.labels import LIKELY, POSSIBLE, RUN_ON
 from castline.names.layout import NameLine, film_titles, name_lines, pair_with_faces
 from castline.result import Faces
 
@@ -115,14 +115,20 @@ def _by_faces(
         return Tie(name, kind, start, end, *whose)
 
     pairs = pair_with_faces(names, lines, seen.box)
+    in_line = {
+        a
+        for a, b in permutations(pairs, 2)
+        if names[a].label.name != names[b].label.name and _same_style(names[a].line, names[b].line)
+    }
     best = max(name.label.likeness for name in names)
-    strong = [name for name in names if name.label.likeness > best - 0.25]
+    strong = [x for n, x in enumerate(names) if x.label.likeness > best - 0.25 or n in in_line]
     only = strong[0] if len({name.label.name for name in strong}) == 1 else None
     is_high = only and len(seen) and only.line.box[1] < CAPTION_TOP
     if only is None or is_high or len(lines) > MAX_CAPTION_LINES:
-        is_call = _is_call([names[name] for name in pairs])
+        # A call's labels line up, or one is a clear name. The logos on a sponsors' wall do neither.
+        is_call = bool(in_line) or any(names[name].label.likeness >= LIKELY for name in pairs)
         for name, own in pairs.items():
-            if is_call or names[name].label.likeness >= LIKELY:
+            if name in in_line or (is_call and names[name].label.likeness != RUN_ON):
                 kind: Kind = "guess" if len(own) > 1 else "tile"
                 yield from (tie(names[name], kind, face) for face in own)
         return
@@ -134,15 +140,6 @@ def _by_faces(
             yield tie(only, kind, face)
     elif len(lines) <= MAX_CARD_LINES:
         yield Tie(only, "card", start - LAG_SECONDS, end - LAG_SECONDS)
-
-
-def _is_call(labels: list[NameLine]) -> bool:
-    """A call's labels line up or hold a clear name. The logos on a sponsors' wall do neither."""
-    return any(
-        max(a.label.likeness, b.label.likeness) >= LIKELY or _same_style(a.line, b.line)
-        for a, b in combinations(labels, 2)
-        if a.label.name != b.label.name
-    )
 
 
 def _captioned(
