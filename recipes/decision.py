@@ -9,7 +9,8 @@ of 6 to 500 strangers, and with a cast that has some of their own people among s
 
 The loss counts wrong people, wrong names and wrong confidence, and has no gradient. So an evolution
 strategy tries each case under a random change of the numbers and under its opposite, and moves
-towards the better. OUT gets `parameters.json` and `calibrations.json`.
+towards the better. Each model's margin for a name is then raised until strangers are seldom named.
+OUT gets `parameters.json` and `calibrations.json`.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import logging
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -47,6 +49,8 @@ UNFITTED = {"mute_bias", "mute_head_weight", "speaking_lip_weight", "speaking_mo
 # How often each sort of case is drawn.
 SHARES = {"composed": 0.36, "real": 0.16, "drama": 0.22, "strangers": 0.18, "mixed": 0.08}
 COMPOSED = ("call", "room", "studio", "voxpop", "voiceover", "panel")
+# The most speech that a cast of strangers may name, with any one model.
+MAX_FALSE_NAMES = 0.005
 
 _shared = []
 """In each worker, the numbers and the corpus."""
@@ -78,6 +82,11 @@ class Numbers:
         counter = iter([0.0] * 1000)
         self.documents(counter)
         return 1000 - len(list(counter))
+
+    def calibration(self, case: Case, kind: str) -> dict:
+        """The starting values for the model of this kind that perceived the case."""
+        sha256 = case.evidence.weights[f"{kind} embedding"]
+        return next(one for one in self._start[1].values() if sha256 in one["sha256"])
 
     def decide(self, vector, case: Case):
         parameters, calibrations = self.documents(vector.tolist())
@@ -128,11 +137,13 @@ class Corpus:
         case = pool[rng.choice(len(pool), p=[1 / kinds[c.kind] / len(kinds) for c in pool])]
         if sort in ("composed", "real"):
             return case
-        everyone = self.casts["strangers", models]
+        return self.among_strangers(case, rng.choice([1, 6, 6, 50, 500]), sort == "mixed", rng)
+
+    def among_strangers(self, case: Case, size: int, mixed: bool, rng) -> Case:
+        everyone = self.casts["strangers", case.models]
         table = everyone.faces if case.evidence.source.has_picture else everyone.voices
         others = sorted({*table.name.tolist()} - {*case.names})
-        names = [*rng.permutation(others)[: rng.choice([1, 6, 6, 50, 500])]]
-        names += case.names[::2] * (sort == "mixed")
+        names = [*rng.permutation(others)[:size], *case.names[::2] * mixed]
         return replace(case, cast=only(everyone, names))
 
     def _drama_cast(self, models: str, rng) -> Cast:
@@ -184,6 +195,26 @@ def fit(pool, size: int, steps: int, rng) -> np.ndarray:
     return np.mean(visited[steps // 2 :], axis=0)
 
 
+def false_name_share(numbers: Numbers, vector, cases: list[Case]) -> float:
+    return np.mean([errors(case, numbers.decide(vector, case))["false names"] for case in cases])
+
+
+def raise_margins(numbers: Numbers, corpus: Corpus, vector: np.ndarray, rng) -> None:
+    """False names are too rare for the search to feel, so they set the margins afterwards."""
+    for models, kind in product(SETS, KINDS):
+        # A voice-over shows someone whom its truth does not list, and who may be in the cast.
+        own = [
+            case
+            for case in corpus.cases
+            if case.models == models
+            and case.kind != "voiceover"
+            and case.evidence.source.has_picture == (kind == "face")
+        ]
+        trials = [corpus.among_strangers(case, n, False, rng) for case in own for n in (6, 50, 500)]
+        while false_name_share(numbers, vector, trials) > MAX_FALSE_NAMES:
+            numbers.calibration(own[0], kind)["name_margin"] += 0.5
+
+
 def parse(line=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
@@ -207,8 +238,10 @@ def main(arguments, corpus: Corpus) -> None:
     numbers = Numbers(*(arguments.start / f.name if arguments.start else f for f in files))
     if arguments.leave_out:
         corpus.leave_out(*map(int, arguments.leave_out.split("/")))
+    rng = np.random.default_rng(arguments.seed)
     with Pool(initializer=_shared.extend, initargs=[(numbers, corpus)]) as pool:
-        vector = fit(pool, len(numbers), arguments.steps, np.random.default_rng(arguments.seed))
+        vector = fit(pool, len(numbers), arguments.steps, rng)
+    raise_margins(numbers, corpus, vector, rng)
     arguments.out.mkdir(parents=True, exist_ok=True)
     for file, document in zip(files, numbers.documents(vector.tolist()), strict=True):
         (arguments.out / file.name).write_text(json.dumps(document, indent=2) + "\n")

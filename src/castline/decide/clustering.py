@@ -5,7 +5,15 @@ from scipy.ndimage import correlate1d
 
 from castline.columns import Array
 from castline.decide.graph import Graph, Nodes, compact, places
-from castline.decide.merging import CLASH, NEVER, merge, merge_in_blocks, pair_odds, size_prior
+from castline.decide.merging import (
+    CLASH,
+    NEVER,
+    merge,
+    merge_in_blocks,
+    pair_odds,
+    size_prior,
+    vetoed_voice,
+)
 from castline.decide.splitting import best_splits, divided
 from castline.scoring.profiles import membership
 
@@ -22,14 +30,18 @@ def cluster(graph: Graph, pinned: Array, least: int = 0, most: int | None = None
     Between `least` and `most` of the people speak, as far as the nodes and their names allow.
     """
     singles = graph.grouped(pinned)
-    labels = _resegmented(singles, _agglomerated(singles))
-    for _ in range(MAX_SPLIT_ROUNDS):
-        if not (splits := [split for split in best_splits(singles, labels) if split.odds < 0]):
-            break
-        before, labels = labels, _resegmented(singles, divided(singles, labels, splits))
-        if labels.max() <= before.max():
-            break
+    labels = _with_splits(singles, _resegmented(singles, _agglomerated(singles)))
     return np.asarray(_with_count(singles, labels, least, most)[pinned])
+
+
+def _with_splits(graph: Graph, labels: Array) -> Array:
+    for _ in range(MAX_SPLIT_ROUNDS):
+        if not (splits := [split for split in best_splits(graph, labels) if split.odds < 0]):
+            break
+        before, labels = labels, _resegmented(graph, divided(graph, labels, splits))
+        if len(_speakers(graph, labels)) <= len(_speakers(graph, before)):
+            break
+    return labels
 
 
 def _agglomerated(graph: Graph) -> Array:
@@ -81,7 +93,7 @@ def node_odds(graph: Graph, own: Array, people: Nodes) -> dict[str, Array]:
     presence = _presence(nodes, own, len(people), parameters.scene_seconds)
     scene = size_prior(nodes.size[:, None], size.clip(0), parameters) - scores.redundancy
     scene += parameters.scene_weight * (presence - 0.5)
-    return {"voice": scores.voice, "face": scores.face, "scene": scene}
+    return {"voice": vetoed_voice(scores, parameters), "face": scores.face, "scene": scene}
 
 
 def reconsider(graph: Graph, labels: Array) -> Array:

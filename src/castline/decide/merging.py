@@ -24,11 +24,7 @@ def pair_odds(nodes: Nodes, links: Array, scorer: Scorer, parameters: Parameters
     bare, scores = nodes.is_bare_name, scorer.all_pairs(nodes, nodes)
     prior = size_prior(nodes.size[:, None], nodes.size, parameters)
     odds = links / (1 + links.clip(0) / parameters.max_links) + np.maximum(prior, prior.T)
-    # Two faces that are plainly different are two people, however alike their voices are.
-    voice = np.minimum(
-        scores.voice, scores.voice * np.exp(parameters.face_veto * scores.face.clip(max=0))
-    )
-    odds += voice + scores.face - scores.redundancy
+    odds += vetoed_voice(scores, parameters) + scores.face - scores.redundancy
     odds -= parameters.separation_weight * scorer.separation(nodes)
     odds[bare] = links[bare] + name_odds(nodes, scores, scorer, parameters)[bare]
     odds[:, bare] = odds[bare].T
@@ -36,6 +32,12 @@ def pair_odds(nodes: Nodes, links: Array, scorer: Scorer, parameters: Parameters
     odds[named[:, None], named] = NEVER
     np.fill_diagonal(odds, NEVER)
     return np.asarray(odds)
+
+
+def vetoed_voice(scores: Scores, parameters: Parameters) -> Array:
+    """Two faces that are plainly different are two people, however alike their voices are."""
+    worth = np.exp(parameters.face_veto * scores.face.clip(max=0))
+    return np.asarray(np.minimum(scores.voice, worth * scores.voice))
 
 
 def name_odds(nodes: Nodes, scores: Scores, scorer: Scorer, parameters: Parameters) -> Array:

@@ -38,6 +38,8 @@ class Parameters:
     small_seconds: float  # The size at which a cluster feels half of that pull.
     face_veto: float  # How fast unlike faces take away the worth of like voices.
     separation_weight: float
+    claim_margin: float  # By which a silent face's lips must fit a segment best, to claim it,
+    claim_odds: float  # and the sum of such leads from which its claim is heard.
     unit_odds: float  # Nodes that agree this strongly move as one.
     scene_weight: float  # For someone who is heard or seen within `scene_seconds`.
     scene_seconds: float

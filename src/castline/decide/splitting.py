@@ -20,11 +20,11 @@ class Split(NamedTuple):
     """The log-odds that both parts are one person."""
     person: int
     leaving: Array
-    """The nodes of one part."""
+    """The nodes of one part, and of a silent face that takes them."""
 
 
 def best_splits(graph: Graph, labels: Array, forced: bool = False) -> list[Split]:
-    """The likeliest division of each person into two who both speak, best first.
+    """The likeliest divisions of each person into two who both speak, best first.
 
     `forced` also tries each person's oddest segment alone, for a speaker who says very little.
     """
@@ -32,15 +32,11 @@ def best_splits(graph: Graph, labels: Array, forced: bool = False) -> list[Split
     members = membership(np.where(graph.nodes.is_bare_name, -1, labels)).T.tocsr()
     for person in np.flatnonzero(members @ (graph.nodes.speech > 0) > 1).tolist():
         rows = members.indices[members.indptr[person] : members.indptr[person + 1]]
-        own, found = graph[rows], []
-        for side in _proposals(own, forced):
-            sides = np.c_[~side, side].astype(np.float32)
-            parts, links = own.nodes.pooled(sides), sides.T @ (own.links @ sides)
-            if parts.speech.all():
-                odds = pair_odds(parts, links, graph.scorer, graph.parameters)[0, 1]
-                found.append(Split(float(odds), person, rows[side]))
+        own = graph[rows]
+        found = [Split(_odds(own, side), person, rows[side]) for side in _proposals(own, forced)]
         splits += sorted(found, key=lambda split: split.odds)[:1]
-    return sorted(splits, key=lambda split: split.odds)
+    splits += _to_silent_faces(graph, labels)
+    return sorted((split for split in splits if split.odds < np.inf), key=lambda split: split.odds)
 
 
 def divided(graph: Graph, labels: Array, splits: list[Split]) -> Array:
@@ -51,6 +47,39 @@ def divided(graph: Graph, labels: Array, splits: list[Split]) -> Array:
         labels[split.leaving] = labels.max() + 1
         labels[names] = labels.max() + 1
     return labels
+
+
+def _odds(person: Graph, side: Array) -> float:
+    """Infinite unless both parts speak."""
+    sides = np.c_[~side, side].astype(np.float32)
+    parts, links = person.nodes.pooled(sides), sides.T @ (person.links @ sides)
+    if not parts.speech.all():
+        return np.inf
+    return float(pair_odds(parts, links, person.scorer, person.parameters)[0, 1])
+
+
+def _to_silent_faces(graph: Graph, labels: Array) -> Iterator[Split]:
+    """A face that has no speech claims what fits its lips better than the speaker's own.
+
+    In one room, like voices merge before the faces are asked, and leave one face with nothing.
+    """
+    nodes, groups = graph.nodes, labels.max(initial=0) + 1
+    is_face = (nodes.speech == 0) & (nodes.names == 0)
+    fits = (graph.links @ membership(np.where(is_face, labels, -1), groups)).tocoo()
+    own = np.bincount(fits.row, fits.data * (labels[fits.row] == fits.col), len(graph))
+    lead = fits.data - own[fits.row].clip(0) - graph.parameters.claim_margin
+    is_silent = np.bincount(labels, nodes.speech, groups) == 0
+    # Only beside the speaker's own face is it surely someone else's, and not theirs in profile.
+    is_contested = (nodes.speech > 0) & (own != 0)
+    claims = np.flatnonzero((lead > 0) & is_silent[fits.col] & is_contested[fits.row])
+    pairs, which = np.unique(
+        np.c_[labels[fits.row[claims]], fits.col[claims]], axis=0, return_inverse=True
+    )
+    for n in np.flatnonzero(np.bincount(which, lead[claims]) > graph.parameters.claim_odds):
+        person, face = pairs[n].tolist()
+        leaving = np.r_[fits.row[claims[which == n]], np.flatnonzero(labels == face)]
+        rows = np.flatnonzero(np.isin(labels, pairs[n]) & ~nodes.is_bare_name)
+        yield Split(_odds(graph[rows], np.isin(rows, leaving)), person, leaving)
 
 
 def _proposals(person: Graph, forced: bool) -> Iterator[Array]:
