@@ -79,7 +79,7 @@ def _near(faces: Faces, marked: Array) -> Array:
     place = faces.track.astype(np.int64) << 32 | faces.tick
     marks = np.sort(place[marked])
     before = np.searchsorted(marks, place - COVERED_TICKS)
-    return np.searchsorted(marks, place + COVERED_TICKS, side="right") > before
+    return np.asarray(np.searchsorted(marks, place + COVERED_TICKS, side="right") > before)
 
 
 def save_samples(
