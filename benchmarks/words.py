@@ -1,7 +1,7 @@
 """Score the words: their speakers, their times, and the cost of transcribing them.
 
     python benchmarks/words.py talk TALK WORK [--models DIR]
-    python benchmarks/words.py panels HEADS WORK [--models DIR] [--count N] [--seed N]
+    python benchmarks/words.py panels HEADS WORK [--models DIR] [--seed N] [--true-turns]
     python benchmarks/words.py retime ANALYSIS SUBTITLES [OTHER_SUBTITLES]
     python benchmarks/words.py speed TALK [--models DIR] [--whisper SIZE] [--only NAME]
 
@@ -38,6 +38,9 @@ from scipy.optimize import linear_sum_assignment
 import castline
 from castline.evidence import TICKS_PER_SECOND
 from castline.media.sound import SAMPLE_RATE
+from castline.result import Person, Turn
+from castline.tables.rttm import read_rttm
+from castline.words.captions import with_captions
 from castline.words.retiming import FILM, retimed
 from castline.words.subtitles import read_words
 from castline.words.timing import Speech
@@ -71,9 +74,12 @@ def wrong(truth: np.ndarray, given: np.ndarray) -> np.ndarray:
     return np.array([paired.get(name) for name in truth]) != given
 
 
-def tally(analysis, truth: pd.DataFrame) -> dict[str, int]:
+def tally(analysis, truth: pd.DataFrame, turns=None) -> dict[str, int]:
     """Where the truth has a `time` for each word, the same word at another time is no match."""
-    words, turns = analysis.words, analysis.turns
+    words = analysis.words
+    if turns:
+        words = with_captions(replace(analysis.result, turns=turns), analysis.given_words).words
+    turns = turns or analysis.turns
     with patch("castline.words.timing.MAX_STRETCH", np.inf):
         said = utterances(analysis.given_words, (), Speech.unknown())
     untrimmed = [word for utterance in said for word in utterance.words]
@@ -145,7 +151,7 @@ def compose(people: list[Path], path: Path, rng, **options) -> pd.DataFrame:
     return pd.DataFrame(sorted(said), columns=["turn", "time", "text", "person"])
 
 
-def composed(heads: Path, work: Path, count: int, seed: int, **options) -> None:
+def composed(heads: Path, work: Path, count: int, seed: int, true_turns: bool, **options) -> None:
     rng, rows = np.random.default_rng(seed), {}
     options |= {"transcribe": "base", "language": "en"}
     work.mkdir(exist_ok=True)
@@ -154,7 +160,13 @@ def composed(heads: Path, work: Path, count: int, seed: int, **options) -> None:
         path = work / f"panel-{seed}-{n}.mp4"
         if not (truth := path.with_suffix(".words.csv")).exists():
             compose(people, path, np.random.default_rng([seed, n]), **options).to_csv(truth)
-        rows[path.stem] = tally(castline.analyze(path, **options), read_truth(truth))
+        (spans,) = read_rttm(path.with_suffix(".rttm")).values()
+        turns = (
+            tuple(map(Turn, spans.start, spans.end, map(Person, spans.name)))
+            if true_turns
+            else None
+        )
+        rows[path.stem] = tally(castline.analyze(path, **options), read_truth(truth), turns)
     counts = pd.DataFrame(rows).T
     counts.loc["all"] = counts.sum()
     print(shares(counts).round(1).assign(words=counts["words"]))
@@ -246,6 +258,7 @@ def main() -> None:
     command("talk", talk, "folder", "work", "--models")
     added = command("panels", composed, "heads", "work", "--models")
     added.add_argument("--count", type=int, default=4)
+    added.add_argument("--true-turns", action="store_true", help="in place of those found")
     added.add_argument("--seed", type=int, default=0)
     command("retime", retime, "analysis", "subtitles").add_argument("other", type=Path, nargs="?")
     added = command("speed", speed, "folder", "--models")
