@@ -88,6 +88,9 @@ FILES = {
     "table.csv": "start,end,speaker,text\n"
     + "".join(f'{n},{n + 1},{who},"{text}"\n' for n, (who, text) in enumerate(TALK)),
     "untimed.txt": "".join(f"{who}: {text}\n\n" for who, text in TALK),
+    "headings.txt": "".join(f"{who}:\n{text}\n\n" for who, text in TALK),
+    "untimed.csv": "Speaker,Text\n" + "".join(f'{who},"{text}"\n' for who, text in TALK),
+    "untimed.json": json.dumps([{"speaker": who, "text": text} for who, text in TALK]),
 }
 
 

@@ -1,18 +1,25 @@
 """Names for the speakers of a labelled transcript, with no recording."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+import zipfile
+from collections.abc import Iterator
 from pathlib import Path
+
+import msgspec
 
 from castline.errors import InputError
 from castline.names.assign import assign
 from castline.names.labels import POSSIBLE, read_label
 from castline.names.spoken import spoken_names
 from castline.result import Caption, FoundName, Passage, Person, Words
+from castline.tables.delimited import parse_table
 from castline.tables.text import read_text
 from castline.words.limits import check_words
+from castline.words.meetings import docx_text
 from castline.words.subtitles import read_words
 from castline.words.tags import find_parts
+from castline.words.transcripts import COLUMNS
 
 # Another tool's label inside the text, such as "[SPEAKER_00]:" or "Speaker B:".
 _ANONYMOUS = re.compile(
@@ -20,7 +27,15 @@ _ANONYMOUS = re.compile(
     r"(?:\]:?|:)\**\s*",
     re.IGNORECASE,
 )
-_ANY_LABEL = re.compile(r"[\s*]*\[?([^\s:\[*][^:\]*]{0,39})\]?:\**\s+")
+_ANY_LABEL = re.compile(r"[\s*]*\[?([^\s:\[*][^:\]*]{0,39})\]?:\**(?:\s+|$)")
+
+Row = tuple[str, str]
+"""A speaker's label, and what they say."""
+
+
+class _Said(msgspec.Struct):
+    speaker: str
+    text: str
 
 
 def find_names(transcript: str | Path) -> tuple[FoundName, ...]:
@@ -45,24 +60,48 @@ def find_names(transcript: str | Path) -> tuple[FoundName, ...]:
 
 
 def _read(path: str | Path) -> Words:
-    """Captions need times, but names do not: plain text with none is read too."""
+    """Captions need times, but names do not: a transcript with none is read too."""
     try:
         return read_words(path)
     except InputError:
-        lines = read_text(path).splitlines() if Path(path).suffix.lower() in (".txt", ".md") else []
-        if not any(map(_ANY_LABEL.match, lines)):
+        text = docx_text(path) if zipfile.is_zipfile(path) else read_text(path)
+        read = _UNTIMED.get(Path(path).suffix.lower())
+        if not (rows := read(text, Path(path)) if read else []):
             raise
-    words = Words(tuple(_untimed(lines)))
+    words = Words(tuple(Passage(0.0, 0.0, said, tag) for tag, said in rows))
     check_words(path, words)
     return words
 
 
-def _untimed(lines: Iterable[str]) -> Iterator[Passage]:
-    tag = ""
-    for line in filter(str.strip, lines):
+def _untimed_lines(text: str, path: Path) -> list[Row]:
+    """A label holds until the next one, so it may stand on a line of its own."""
+    rows, tag = [], ""
+    for line in text.splitlines():
         if label := _ANY_LABEL.match(line):
             tag, line = label[1].strip(), line[label.end() :]
-        yield Passage(0.0, 0.0, line, tag)
+        rows += [(tag, line)] if line.strip() else []
+    return rows if tag else []
+
+
+def _untimed_table(text: str, path: Path) -> list[Row]:
+    table = parse_table(io.StringIO(text), path, COLUMNS)
+    if "start" in table or "speaker" not in table or "text" not in table:
+        return []
+    return list(zip(table.labels("speaker").tolist(), table.cells["text"].tolist(), strict=True))
+
+
+def _untimed_json(text: str, path: Path) -> list[Row]:
+    try:
+        return [(row.speaker, row.text) for row in msgspec.json.decode(text, type=list[_Said])]
+    except (msgspec.DecodeError, RecursionError):
+        return []
+
+
+_UNTIMED = {
+    **dict.fromkeys((".txt", ".md", ".docx"), _untimed_lines),
+    **dict.fromkeys((".csv", ".tsv"), _untimed_table),
+    ".json": _untimed_json,
+}
 
 
 def _labelled(words: Words) -> Iterator[Caption]:
