@@ -327,3 +327,13 @@ def test_with_no_words_the_turns_are_listed_and_words_can_be_added(page, open_ta
     page.click("#add-subtitles")
     page.choose_files(tmp_path / "notes.exe")
     page.find("#toast.problem", "notes.exe is not a subtitle file")
+
+
+def test_a_word_at_a_turns_edge_is_shown_as_selected_and_moves_with_it(page, open_talk):
+    said = [Passage(3.3, 3.7, "Well,"), Passage(3.7, 6.5, "this is mine.")]
+    talk = open_talk(passages=said, captioned=False)
+    page.press("down")
+    assert selected(page) == "Well, this is mine."
+    page.press("1")
+    page.saved()
+    assert talk.speaker_of("Well,") == "Ada"

@@ -214,6 +214,9 @@ def test_search_and_people_reach_across_videos(page, serve, shelf, demo):
         page.find(".job progress")
         page.click("dialog button", "Cancel all")
     page.find(".job", "Cancelled")
+    page.click(".job button", "Resume")
+    with av.open(str(page.downloaded("reel.mp4"))) as reel:
+        assert 5 < reel.duration / av.time_base < 8
     page.click(".job button", "Remove Reel of lip")
     page.gone(".job", "Reel")
     page.press("esc")

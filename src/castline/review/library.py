@@ -138,10 +138,13 @@ class Library:
             return cast_files([self.cast])
         return {}
 
-    def search(self, words: str, speaker: str | None, on_screen: str | None) -> list[Moment]:
+    def search(self, words: str, speaker: str, on_screen: str) -> list[Moment]:
+        """An empty name is anyone's."""
         if not (analyses := self.analysed()):
             raise InputError("No video is analysed yet. Add one under Videos.")
-        return find(self.scope, words, speaker=speaker, on_screen=on_screen, among=analyses)
+        return find(
+            self.scope, words, speaker=speaker or None, on_screen=on_screen or None, among=analyses
+        )
 
     def _is_video(self, file: Path) -> bool:
         return file.suffix.lower() in ENDINGS and file.is_file() and self.holds(file)

@@ -53,7 +53,7 @@ class LibraryApi:
 
     def search(self, words: str = "", speaker: str = "", on_screen: str = "") -> dict[str, Any]:
         self._sessions.settle()
-        moments, rows = self._library.search(words, speaker or None, on_screen or None), []
+        moments, rows = self._library.search(words, speaker, on_screen), []
         language = language_of([moment.text for moment in moments])
         for moment in moments:
             entry = self._library.entry_at(moment.analysis)

@@ -11,6 +11,7 @@ CURES = {
     "--language": 'If that is wrong, choose the language under "Analyse again".',
     "--transcribe": "Transcribe it, or add subtitles.",
     "--subtitles": "Add subtitles for captions.",
+    "--sound-track": "The command castline analyze can hear one track alone.",
     "--min-seconds": "Render a selection instead.",
 }
 _ENDING = re.compile(rf"{re.escape(ANALYSIS_ENDING)}(?=[,:.]?( |$))")

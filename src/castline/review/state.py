@@ -12,6 +12,7 @@ from castline.corrections.voices import SAMPLE_CHOICES, typical_span
 from castline.export.colours import COLOURS, palette
 from castline.export.views import best_views
 from castline.result import BY_HAND, Faces, Person, Result
+from castline.review.messages import with_page_cures
 
 # The quietest level that the timeline shows, in decibels under the loud parts.
 LEVEL_RANGE = 36
@@ -44,7 +45,7 @@ def describe(analysis: Analysis) -> dict[str, Any]:
         "title": Path(result.source.path).name,
         "duration": duration(result),
         "size": [result.source.width, result.source.height],
-        "notes": result.notes,
+        "notes": [*map(with_page_cures, result.notes)],
         "faceSeconds": FACE_SECONDS,
         "colours": COLOURS,
         "history": [step.summary for step in history.done[-HISTORY_SHOWN:]],

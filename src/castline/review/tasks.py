@@ -140,8 +140,8 @@ class Reel(Task):
     """The moments that a search finds, as one video."""
 
     words: str = ""
-    speaker: str | None = None
-    on_screen: str | None = None
+    speaker: str = ""
+    on_screen: str = ""
 
     def title(self, library: Library) -> str:
         return f"Reel of {self.words or self.speaker or self.on_screen}"

@@ -49,8 +49,16 @@ export async function startJobs(...tasks) {
 }
 
 /** `verb` is "cancel", "retry" or "dismiss". */
-export const changeJobs = (verb, ...some) =>
-  post(`${verb}_jobs`, { ids: some.map((job) => job.id) }).then(poll, complain);
+async function changeJobs(verb, ...some) {
+  const ids = some.map((job) => job.id);
+  try {
+    await post(`${verb}_jobs`, { ids });
+  } catch (error) {
+    return complain(error);
+  }
+  if (verb === "retry") for (const id of ids) own.add(id);
+  await poll();
+}
 
 /** A job's state in words, its bar, and the buttons that suit it. */
 export function jobStatus() {
@@ -88,7 +96,7 @@ export function jobStatus() {
 }
 
 function jobRow(first) {
-  const [status, notices] = [jobStatus(), h("p.faint")];
+  const [status, notices] = [jobStatus(), h("p.faint.notices")];
   const dismiss = tool("close", `Remove ${first.title} from the list`, () =>
     changeJobs("dismiss", first),
   );
@@ -102,7 +110,7 @@ function jobRow(first) {
   function update(job) {
     status.update(job);
     dismiss.hidden = isOpen(job);
-    notices.textContent = job.ending.notices.join(" ");
+    notices.textContent = job.ending.notices.join("\n");
   }
   return { element, update };
 }

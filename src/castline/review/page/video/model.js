@@ -25,6 +25,8 @@ import { predict } from "./predict.js";
  */
 
 export const UNSURE = 0.8;
+// A word in the silence this near a turn goes with it.
+const EDGE_SECONDS = 0.25;
 export const NOBODY = { name: "Nobody", colour: "#ffffff" };
 
 /** The id of the video in the library. */
@@ -153,12 +155,15 @@ export const overlap = (a, b) => Math.min(a.end, b.end) - Math.max(a.start, b.st
 /** Whether a word is said in a span. A span with no person takes anyone's. */
 export function saidIn(word, { start, end, person }) {
   const middle = (word.start + word.end) / 2;
-  return start <= middle && middle < end && (!person || word.person === person);
+  if (person && word.person !== person) return false;
+  if (start <= middle && middle < end) return true;
+  const isNear = start - EDGE_SECONDS <= middle && middle < end + EDGE_SECONDS;
+  return Boolean(person) && isNear && !during(model.turns, middle).length;
 }
 
 /** The indexes of the words that are said in a span. */
 export const wordsIn = (span) =>
-  during(model.captions, span.start, span.end)
+  during(model.captions, span.start - EDGE_SECONDS, span.end + EDGE_SECONDS)
     .flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, n) => first + n))
     .filter((n) => saidIn(model.words[n], span));
 
