@@ -50,7 +50,7 @@ UNFITTED = {"mute_bias", "mute_head_weight", "speaking_lip_weight", "speaking_mo
 SHARES = {"composed": 0.36, "real": 0.16, "drama": 0.22, "strangers": 0.18, "mixed": 0.08}
 COMPOSED = ("call", "room", "studio", "voxpop", "voiceover", "panel")
 # The most speech that a cast of strangers may name, with any one model.
-MAX_FALSE_NAMES = 0.005
+MAX_FALSE_NAMES = 0.008
 
 _shared = []
 """In each worker, the numbers and the corpus."""
@@ -179,7 +179,7 @@ def try_both_ways(vector: np.ndarray, seed: int) -> tuple[np.ndarray, list[float
 
 def fit(pool, size: int, steps: int, rng) -> np.ndarray:
     """The mean of the second half's vectors, which is steadier than the last."""
-    vector, velocity, visited = np.zeros(size), np.zeros(size), []
+    vector, velocity, visited = np.zeros(size), np.zeros(size), [np.zeros(size)]
     for step in range(steps):
         tried = pool.map(partial(try_both_ways, vector), rng.integers(2**60, size=CASES_A_STEP), 1)
         changes, losses = map(np.array, zip(*tried, strict=True))
@@ -210,7 +210,9 @@ def raise_margins(numbers: Numbers, corpus: Corpus, vector: np.ndarray, rng) -> 
             and case.kind != "voiceover"
             and case.evidence.source.has_picture == (kind == "face")
         ]
-        trials = [corpus.among_strangers(case, n, False, rng) for case in own for n in (6, 50, 500)]
+        trials = [
+            corpus.among_strangers(case, n, False, rng) for case in own for n in (1, 6, 50, 500)
+        ]
         while false_name_share(numbers, vector, trials) > MAX_FALSE_NAMES:
             numbers.calibration(own[0], kind)["name_margin"] += 0.5
 

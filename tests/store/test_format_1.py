@@ -77,7 +77,7 @@ def test_its_corrections_and_cast_hold_when_it_is_analysed_again(archive):
 
 def test_someone_who_was_forgotten_gets_no_new_embeddings(archive):
     analysis = castline.analyze(archive / "c.mp4", [], model_set="light")
-    (forgotten,) = {claim.name for claim in analysis.history.done[-1].claims}
+    (forgotten,) = {claim.name for claim in analysis.history.done[0].claims}
     tracks = analysis.faces.track[analysis.faces.person == names(analysis).index(forgotten)]
     assert len(tracks) and not analysis.evidence.tracks.embedding[tracks].any()
 
