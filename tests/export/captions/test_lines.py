@@ -31,6 +31,11 @@ def test_lines_break_at_phrases(wanted):
     assert lines(" ".join(wanted)) == [wanted]
 
 
+def test_a_thai_line_breaks_before_a_connective_and_not_inside_a_compound():
+    wanted = ("เมื่อวานนี้พวกเราเดินทางไปโรงพยาบาล", "เพื่อเยี่ยมคุณยายที่กำลังพักรักษาตัวอยู่")
+    assert lines("".join(wanted)) == [wanted]
+
+
 def test_the_sources_own_break_is_kept_unless_a_preset_cuts_afresh():
     assert lines("Short,\nand a longer line.") == [("Short,", "and a longer line.")]
     assert lines("Short,\nand a longer line.", preset="plain") == [("Short, and a longer line.",)]

@@ -39,6 +39,9 @@ _HIRAGANA = re.compile("[\u3041-\u3096]")
 # These close a phrase: Japanese wa, ga, wo, ni, de, to, mo, no and te; Chinese de, le and others.
 _JAPANESE_PARTICLES = tuple("\u306f\u304c\u3092\u306b\u3067\u3068\u3082\u306e\u3066")
 _CHINESE_PARTICLES = tuple("\u7684\u4e86\u7740\u8fc7\u904e\u5417\u55ce\u5462\u5427\u4eec\u5011")
+# Thai connectives open a phrase. ICU parts the prefixes from their compounds, as in "hospital".
+_THAI_CONNECTIVES = ("และ", "แต่", "หรือ", "เพื่อ", "เพราะ", "ถ้า", "ซึ่ง", "ที่", "กับ", "ใน", "จาก")
+_THAI_PREFIXES = ("การ", "ความ", "ผู้", "นัก", "โรง", "ห้อง", "เครื่อง", "ชาว", "คุณ")
 
 
 class SmallWords(NamedTuple):
@@ -150,8 +153,10 @@ def break_cost(before: str, space: str, after: str, then: str, small: SmallWords
 
 
 def _unspaced_cost(before: str, after: str) -> float:
-    if after.startswith(_CHINESE_PARTICLES):
+    if after.startswith(_CHINESE_PARTICLES) or before in _THAI_PREFIXES + _THAI_CONNECTIVES:
         return BOUND
+    if after in _THAI_CONNECTIVES:
+        return CONJUNCTION
     if before.endswith(_JAPANESE_PARTICLES + _CHINESE_PARTICLES):
         return PLAIN if _HIRAGANA.match(after) else PREPOSITION
     # The dictionary sometimes parts a Japanese ending, or a Chinese character, from its word.
