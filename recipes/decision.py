@@ -49,8 +49,8 @@ UNFITTED = {"mute_bias", "mute_head_weight", "speaking_lip_weight", "speaking_mo
 # How often each sort of case is drawn.
 SHARES = {"composed": 0.36, "real": 0.16, "drama": 0.22, "strangers": 0.18, "mixed": 0.08}
 COMPOSED = ("call", "room", "studio", "voxpop", "voiceover", "panel")
-# The most speech that a cast of strangers may name, with any one model.
-MAX_FALSE_NAMES = 0.008
+# The most speech that a cast of strangers may name, with any one model, and the draws of each size.
+MAX_FALSE_NAMES, TRIAL_CASES = 0.008, 70
 
 _shared = []
 """In each worker, the numbers and the corpus."""
@@ -210,9 +210,8 @@ def raise_margins(numbers: Numbers, corpus: Corpus, vector: np.ndarray, rng) -> 
             and case.kind != "voiceover"
             and case.evidence.source.has_picture == (kind == "face")
         ]
-        trials = [
-            corpus.among_strangers(case, n, False, rng) for case in own for n in (1, 6, 50, 500)
-        ]
+        sizes = (1, 6, 50, 500) * -(-TRIAL_CASES // len(own))
+        trials = [corpus.among_strangers(case, n, False, rng) for case in own for n in sizes]
         while false_name_share(numbers, vector, trials) > MAX_FALSE_NAMES:
             numbers.calibration(own[0], kind)["name_margin"] += 0.5
 
