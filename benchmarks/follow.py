@@ -28,7 +28,7 @@ from castline.edit.timeline import Footage, area
 from castline.media.pictures import picture_at
 
 COLLAR_SECONDS = 0.1
-BLACK = 24
+BLACK = 40
 # The truth's boxes are rounded, and a crop keeps two pixels clear of an edge.
 SLACK = 0.005
 

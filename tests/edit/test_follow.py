@@ -83,6 +83,12 @@ def test_a_voice_that_may_be_any_of_the_faces_gets_the_whole_picture():
     assert len(shots(talk(turns, [(0, 10, "Ada", LEFT)]))) == 1
 
 
+def test_a_voice_with_only_a_speck_of_a_face_is_not_shown_on_a_listener():
+    turns = [(0, 5, "Ada"), (5, 10, "Speaker 3"), (10, 15, "Bo")]
+    seen = [(0, 15, "Ada", LEFT), (0, 15, "Bo", RIGHT), (0, 15, "Speaker 3", (0.5, 0, 0.51, 0.02))]
+    assert [shot.name for shot in shots(talk(turns, seen))] == ["Ada", "", "Bo"]
+
+
 def test_a_slide_with_a_small_speaker_is_shown_whole(tmp_path):
     face = (0.88, 0.06, 0.93, 0.17)
     slide = np.full((180, 320, 3), 250, np.uint8)

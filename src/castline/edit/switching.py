@@ -14,6 +14,8 @@ LEAD_TICKS = 4
 AFTERWARDS = 0.04
 # A turn this short, inside another person's talk, is a "yeah" and is worth little.
 BACKCHANNEL_SECONDS, BACKCHANNEL_GAP_SECONDS, BACKCHANNEL = 0.9, 1.2, 0.3
+# A face smaller than this share of the picture's height cannot be enlarged to a shot.
+MIN_FACE_HEIGHT = 0.035
 
 
 def best_shots(worth: Array, least: Array, cut_cost: float) -> list[tuple[int, int, int]]:
@@ -71,7 +73,9 @@ class Speech:
             for turn, is_backchannel in zip(result.turns, backchannels(result.turns), strict=True)
         ]
         self._turns = np.array(rows, int).reshape(-1, 4)
-        self._faceless = set(index.values()) - set(np.unique(result.faces.person).tolist())
+        is_large = result.faces.box[:, 3] - result.faces.box[:, 1] >= MIN_FACE_HEIGHT
+        seen = np.unique(result.faces.person[is_large]).tolist()
+        self._faceless = set(index.values()) - set(seen)
 
     def of(self, person: int, first: int, last: int) -> tuple[Array, Array]:
         """Whether a person has a turn at each tick, and whether it is only a "yeah"."""
@@ -85,7 +89,7 @@ class Speech:
         return talks, is_backchannel
 
     def faceless(self, first: int, last: int) -> Array:
-        """At each tick, whether someone talks whose face the analysis has nowhere."""
+        """At each tick, whether someone talks whose face is nowhere large enough to frame."""
         found = np.zeros(last - first, bool)
         for talks, is_backchannel in (self.of(person, first, last) for person in self._faceless):
             found |= talks & ~is_backchannel

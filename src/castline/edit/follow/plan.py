@@ -90,12 +90,14 @@ def _worth(scene: Scene, view: View, speaking: Array) -> Array:
 
 
 def _may_be_anyone(scene: Scene, speech: Speech) -> Array:
-    """When a voice that has no face is heard, among several faces of which one has no voice."""
+    """When a voice that has no face is heard, among several faces.
+
+    It may be that of a face which has a voice already: one person can be taken for two.
+    """
     heights = scene.usual[:, 3] - scene.usual[:, 1]
     near = [scene.subjects[n] for n in np.flatnonzero(heights > FOREGROUND_SIZE * heights.max())]
     several = np.sum([subject.present for subject in near], axis=0) > 1
-    unknown = np.any([subject.present & (subject.person < 0) for subject in near], axis=0)
-    return np.asarray(several & unknown & speech.faceless(scene.first, scene.first + scene.ticks))
+    return np.asarray(several & speech.faceless(scene.first, scene.first + scene.ticks))
 
 
 def _pairs(scene: Scene, speaking: Array) -> list[View]:

@@ -6,14 +6,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
 from castline.columns import Array
-from castline.edit.switching import BACKCHANNEL, Speech
+from castline.edit.switching import BACKCHANNEL, MIN_FACE_HEIGHT, Speech
 from castline.edit.timeline import area, overlap
 from castline.result import Faces
 
 # A face that is lost, as when it turns away, is taken to stay for this long.
 LINGER_TICKS = 15
-# A face smaller than this share of the picture's height cannot be enlarged to a shot.
-MIN_FACE_HEIGHT = 0.035
 # Of a crowd, only this many are considered beside those who speak.
 MAX_SILENT = 6
 # How much a turn counts against the face's own chance of speaking, which adds what lips show.
