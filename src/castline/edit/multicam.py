@@ -8,8 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from castline.columns import Array
-from castline.edit.follow.subjects import MIN_FACE_HEIGHT
-from castline.edit.switching import BACKCHANNEL, Speech, anticipated, best_shots, to_ticks
+from castline.edit.switching import (
+    BACKCHANNEL,
+    MIN_FACE_HEIGHT,
+    Speech,
+    anticipated,
+    best_shots,
+    to_ticks,
+)
 from castline.edit.timeline import Footage, Marker, Shot, Span, Timeline, even
 from castline.errors import InputError
 from castline.evidence import TICKS_PER_SECOND
