@@ -238,6 +238,7 @@ def test_videos_are_analysed_together_tried_again_and_given_other_words(
         page.select("dialog select", "German")
         page.click("dialog input[type=number]")
         page.type("2\n")
+        page.find("#jobs .count", "2")  # The cards have moved by now.
         page.click(".video button", "Analyse demo.mp4 again")
         page.click("dialog button", "Analyse")
         page.find("#jobs .count", "3")

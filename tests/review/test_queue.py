@@ -59,4 +59,4 @@ def test_one_sense_alone_can_be_reviewed(analyse, talk, kind):
     analysis.reassign(analysis.turns[1], None)
     assert analysis.turns[2].person.name == "Twin"
     assert all(np.isfinite(doubt.worth) for doubt in analysis.queue())
-    assert len(describe(analysis)["samples"]) == len(analysis.people)
+    assert len(describe(analysis)["people"]) == len(analysis.people)
