@@ -29,7 +29,7 @@ LARGE_PIXELS = 1920 * 1200
 QUICK_OPTIONS = {
     "preset": "ultrafast",
     "crf": "23",
-    "x264-params": "cabac=1:deblock=1:8x8dct=1:bframes=3",
+    "x264-params": "cabac=1:deblock=1:bframes=3",
 }
 TIME_BASE = Fraction(1, 90000)
 # FFmpeg's number for each matrix. BT.709's is also that of its primaries and its transfer.
