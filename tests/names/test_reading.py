@@ -122,6 +122,8 @@ def test_analyze_names_a_person_from_a_caption(demo, tmp_path):
     analysis = castline.analyze(tmp_path / "news.mp4", model_set="light")
     assert {turn.person.name for turn in analysis.turns} == {"Ada Lovelace"}
     assert [(name.role, name.applied) for name in analysis.names] == [("Engineer", True)]
+    said = [event.person for event in castline.live(tmp_path / "news.mp4", model_set="light")]
+    assert [person.name for person in said if person][-1] == "Ada Lovelace"
     saved = analysis.save_to_cast("Ada Lovelace", tmp_path / "cast")
     assert {file.parent.name for file in saved} == {"Ada Lovelace"}
     exported = json.loads(analysis.export(tmp_path / "news.json").read_text("utf-8"))

@@ -78,6 +78,13 @@ class OverlayReader:
             span = (max(self._now - HALF_STEP_SECONDS, 0), self._now + HALF_STEP_SECONDS)
             self._highlights.append(Highlight(*span, box))
 
+    def recent(self, seconds: float) -> Overlays:
+        """For a run that goes on: the text of its last seconds. All else is dropped."""
+        self._text = [line for line in self._text if line.end > self._now - seconds]
+        self._highlights.clear()
+        shown = [replace(line.shown, end=self._now) for line in self._open]
+        return join_overlays([Overlays((*self._text, *shown))])
+
     def flush(self) -> Overlays:
         self._now += 2 * HALF_STEP_SECONDS
         self._close(self._open)

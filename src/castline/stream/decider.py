@@ -6,10 +6,10 @@ import numpy as np
 
 from castline.columns import Array
 from castline.errors import InputError
-from castline.evidence import TICKS_PER_SECOND, Cast
+from castline.evidence import TICKS_PER_SECOND, Cast, Overlays
 from castline.models.catalog import LIGHT_FACE, RESEMBLYZER
 from castline.models.choose import Choices
-from castline.result import Person, person_called
+from castline.result import Person, Result, person_called
 from castline.scoring.scorer import Scorer
 from castline.settings import Settings
 from castline.spatial.gaze import wrap
@@ -18,7 +18,8 @@ from castline.stream.audio import Sound, Stretch
 from castline.stream.choice import Choice, Chooser
 from castline.stream.event import Box, Event, FaceInView
 from castline.stream.face_cues import FaceCues
-from castline.stream.memory import Memory
+from castline.stream.labels import labelled_tracks
+from castline.stream.memory import Memory, RecentEvidence
 from castline.stream.numbering import FACE, Known
 from castline.stream.posterior import Cues, forward, likelihoods, shipped_weights, whose_faces
 from castline.stream.roster import Roster
@@ -35,7 +36,7 @@ BOX_TICKS = 5
 
 class Decider:
     def __init__(self, choices: Choices, cast: Cast, settings: Settings, fov: float) -> None:
-        self.memory, self._fov = Memory(choices), fov
+        self.memory, self._fov, self._cast = Memory(choices), fov, cast
         scorer = Scorer.for_weights({role: choice.sha256 for role, choice in choices.items()})
         self.roster = Roster(self.memory, cast, scorer, settings)
         self._face_cues = FaceCues(self.memory, self.roster, settings.without)
@@ -89,6 +90,9 @@ class Decider:
             track, known = None, self.roster.find(label)
             if known is None:
                 raise InputError(f"Nobody in this run is called {label}. Give an event's person.")
+        self._name(known, track, name)
+
+    def _name(self, known: Known | None, track: int | None, name: str) -> None:
         member, last = self.roster.name(known, track, name), self._chooser.last
         if known:
             self._chances[member] = self._chances.pop(known, 0) + self._chances.get(member, 0)
@@ -112,9 +116,19 @@ class Decider:
         is_half_step = sound and sound.stretch and sound.stretch.is_half_step
         if is_due and not is_half_step and (memory.tracks or len(memory.segments)):
             recent = memory.recall()
-            self.roster.refresh(recent)
+            result = self.roster.refresh(recent)
+            if sight.overlays.text:
+                self._name_from_screen(sight.overlays, result, recent)
             self._face_cues.refresh(recent)
             self._renewed, self._has_news = now, False
+
+    def _name_from_screen(self, overlays: Overlays, result: Result, recent: RecentEvidence) -> None:
+        for track, name in labelled_tracks(overlays, result, recent.first, self._cast.names):
+            number = recent.numbers[track]
+            holder = self.roster.holders[FACE, number]
+            # Among several faces an early guess at the voice may be wrong, so it is left free.
+            is_alone = self.memory.in_view == [number] and not holder.named
+            self._name(holder if is_alone else None, number, name)
 
     def _choose(self, stretch: Stretch) -> Choice | None:
         people = self.roster.people()

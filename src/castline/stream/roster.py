@@ -77,7 +77,7 @@ class Roster:
         both = Profiles(both.voice, voice, faces, face)
         return self._scorer.all_pairs(both[: len(first)], both[len(first) :]).fused
 
-    def refresh(self, recent: RecentEvidence) -> None:
+    def refresh(self, recent: RecentEvidence) -> Result:
         """Decide on the memory, and find the decision's people among those who are known."""
         evidence, segments = recent.evidence, recent.evidence.segments
         keys = [(VOICE, start) for start in (segments.start + recent.first).tolist()]
@@ -104,6 +104,7 @@ class Roster:
         pairs = np.flatnonzero(changes)[:, None] + [0, 1]
         voice = adapted(self._usual.voice, segments.embedding, segments.weight, pairs)
         self._scorer = replace(self._usual, voice=voice)
+        return result
 
     def name(self, known: Known | None, track: int | None, name: str) -> Known:
         """Make a member of someone, or of one face alone. Their evidence becomes their samples."""

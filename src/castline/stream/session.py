@@ -19,12 +19,13 @@ from castline.models.choose import Choices
 from castline.models.segmentation import SAMPLES_PER_TICK
 from castline.perceive.directions import Locator
 from castline.perceive.ticks import tick_of
-from castline.result import Person
+from castline.result import OVERLAYS, Person
 from castline.settings import Settings
 from castline.stream.announce import Announcer
 from castline.stream.audio import STEP_TICKS, AudioStream
 from castline.stream.decider import Decider
 from castline.stream.event import Event, FaceInView
+from castline.stream.labels import LiveOverlays
 from castline.stream.pace import Pace
 from castline.stream.video import VideoStream
 
@@ -46,11 +47,12 @@ class Session:
         realtime: bool,
         origin: float | None = None,
     ) -> None:
-        self._video_stream, self._audio_stream, self._mixer = (
-            VideoStream(choices),
+        overlays = None if OVERLAYS in settings.without else LiveOverlays(settings.device, realtime)
+        self._video_stream, self._audio_stream = (
+            VideoStream(choices, overlays),
             AudioStream(choices),
-            Mixer(),
         )
+        self._mixer = Mixer()
         self._decider, self._announcer = Decider(choices, cast, settings, fov), Announcer()
         self._locator = layout and Locator(layout)
         self._channels = av.AudioResampler("flt", rate=SAMPLE_RATE)

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from castline.columns import Array
-from castline.evidence import Observations, Tracks
+from castline.evidence import Observations, Overlays, Tracks
 from castline.media.pictures import Picture
 from castline.models.choose import Choices
 from castline.models.face_finders import load_face_finder
@@ -15,9 +15,11 @@ from castline.perceive.picture import MAX_SCATTER_VIEWS, POSE_KEYS, OpenTrack
 from castline.perceive.shots import CutFinder
 from castline.perceive.ticks import Ticker
 from castline.perceive.tracks import KEY_TICKS, Face, Tracker
+from castline.stream.labels import LiveOverlays
 
 # One look takes no more than this; older frames are dropped, so a late look costs no more.
 MAX_LOOK_TICKS = 3 * KEY_TICKS
+NO_TEXT = Overlays()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,23 +38,28 @@ class VideoUpdate:
     updates: list[TrackUpdate]
     cuts: list[int]
     in_view: set[int]
+    overlays: Overlays = NO_TEXT
 
 
 class VideoStream:
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, choices: Choices, overlays: LiveOverlays | None = None) -> None:
+        self._overlays = overlays
         self._finder = load_face_finder(choices["face finder"])
         self._reader = FaceReader(choices)
         self._lips = LipPictureEncoder(choices["lip picture"].path, choices["lip picture"].device)
         self._ticker, self._cut_finder = Ticker(), CutFinder()
         self._tracker = Tracker(self._finder)
         self._waiting: deque[tuple[int, Picture]] = deque(maxlen=MAX_LOOK_TICKS)
-        self._trails: dict[int, OpenTrack] = {}
+        self._open: dict[int, OpenTrack] = {}
         self.dropped_ticks = 0
 
     def push(self, picture: Picture) -> None:
         ticks = self._ticker.push(picture)
         self.dropped_ticks += max(len(self._waiting) + len(ticks) - MAX_LOOK_TICKS, 0)
         self._waiting += ticks
+        if self._overlays:
+            for tick, shown in ticks:
+                self._overlays.push(tick, shown)
 
     def look(self) -> VideoUpdate:
         cuts, found = [], set()
@@ -65,39 +72,40 @@ class VideoStream:
                 if face.score:
                     found.add(face.track)
         updates = [self._update(number) for number in sorted(found) if self._is_proven(number)]
-        self._trails = {number: self._trails[number] for number in self._tracker.open_tracks}
-        for trail in self._trails.values():
-            _forget(trail, len(trail.boxes) - 2 * CONTEXT_TICKS)
-        return VideoUpdate(updates, cuts, set(self._trails))
+        self._open = {number: self._open[number] for number in self._tracker.open_tracks}
+        for track in self._open.values():
+            _forget(track, len(track.boxes) - 2 * CONTEXT_TICKS)
+        overlays = self._overlays.latest if self._overlays else NO_TEXT
+        return VideoUpdate(updates, cuts, set(self._open), overlays)
 
     def _follow(self, face: Face) -> None:
-        trail = self._trails.setdefault(face.track, OpenTrack(face.tick, Mouth(self._lips)))
-        if face.tick != trail.start + len(trail.boxes):
+        track = self._open.setdefault(face.track, OpenTrack(face.tick, Mouth(self._lips)))
+        if face.tick != track.start + len(track.boxes):
             # Lips cannot be read across dropped frames.
-            _forget(trail, len(trail.boxes))
-            trail.start = face.tick
-        trail.add(face, self._reader)
+            _forget(track, len(track.boxes))
+            track.start = face.tick
+        track.add(face, self._reader)
 
     def _is_proven(self, number: int) -> bool:
-        trail = self._trails[number]
-        return trail.best_score >= self._finder.sure and trail.keys[-1][0] >= trail.start
+        track = self._open[number]
+        return track.best_score >= self._finder.sure and track.keys[-1][0] >= track.start
 
     def _update(self, number: int) -> TrackUpdate:
-        trail, mouth = self._trails[number], Mouth(self._lips)
+        track, mouth = self._open[number], Mouth(self._lips)
         # The track goes on, so a copy of its mouth is ended.
-        mouth.crops = trail.mouth.crops
+        mouth.crops = track.mouth.crops
         mouth.end()
-        observations, lips = replace(trail, mouth=mouth).observations(number)
+        observations, lips = replace(track, mouth=mouth).observations(number)
         # The first ticks were only context, unless they are all that there is.
         own = slice(CONTEXT_TICKS if len(observations) > 2 * CONTEXT_TICKS else 0, None)
-        return TrackUpdate(number, trail.track(), trail.scatter(), observations[own], lips[own])
+        return TrackUpdate(number, track.track(), track.scatter(), observations[own], lips[own])
 
 
-def _forget(trail: OpenTrack, ticks: int) -> None:
-    """Drop a trail's oldest ticks, so that a face may stay in view for hours."""
+def _forget(track: OpenTrack, ticks: int) -> None:
+    """Drop a track's oldest ticks, so that a face may stay in view for hours."""
     ticks = max(ticks, 0)
-    del trail.boxes[:ticks], trail.mouth.crops[:ticks]
-    # A trail counts its keys to know when a pose is due, so they go in whole rounds.
-    keys = max(len(trail.keys) - 2 * CONTEXT_TICKS, 0) // POSE_KEYS * POSE_KEYS
-    del trail.keys[:keys], trail.views[:-MAX_SCATTER_VIEWS]
-    trail.start += ticks
+    del track.boxes[:ticks], track.mouth.crops[:ticks]
+    # A track counts its keys to know when a pose is due, so they go in whole rounds.
+    keys = max(len(track.keys) - 2 * CONTEXT_TICKS, 0) // POSE_KEYS * POSE_KEYS
+    del track.keys[:keys], track.views[:-MAX_SCATTER_VIEWS]
+    track.start += ticks
