@@ -172,6 +172,7 @@ window.timed = new Promise((resolve) => addEventListener("keydown", (event) => {
     until(() => ["saved", "applying"].includes(document.querySelector("#saved").dataset.state)),
     until(() => !document.body.hasAttribute("data-deciding")).then(painted),
   ];
+  window.shown = moments[0];
   resolve(Promise.all(moments.map((one) => one.then(() => performance.now() - event.timeStamp))));
 }, { once: true, capture: true }));
 """
@@ -191,11 +192,17 @@ def opening(page, url: str, selector: str) -> float:
     return page.driver.execute_async_script(SHOWN, selector)
 
 
+def page_cpu(page) -> float:
+    """Milliseconds that the page's thread has worked. Other programs hardly change this."""
+    metrics = page.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return 1000 * next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+
+
 def report(taken: dict[str, list[float]], unit: str) -> None:
     print(f"Load on the machine: {psutil.getloadavg()[0]:.1f}. Medians:")
     for name, values in taken.items():
         ratio = np.median(values) / np.median(taken[unit])
-        print(f"{name:34}{np.median(values):6.0f} ms, {ratio:5.2f} x {unit}")
+        print(f"{name:36}{np.median(values):6.0f} ms, {ratio:5.2f} x {unit}")
 
 
 def speed(options: argparse.Namespace, scratch: Path) -> None:
@@ -212,7 +219,10 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
     def timed(name: str, key: str, pause: float = 3) -> None:
         time.sleep(pause)
         page.script(STOPWATCH)
+        before = page_cpu(page)
         page.press(key)
+        page.script("return window.shown")
+        taken[f"{name}: shown, CPU"].append(page_cpu(page) - before)
         times = page.driver.execute_async_script("window.timed.then(arguments[0])")
         for moment, milliseconds in zip(("shown", "saved", "decided"), times, strict=True):
             taken[f"{name}: {moment}"].append(milliseconds)
@@ -220,6 +230,7 @@ def speed(options: argparse.Namespace, scratch: Path) -> None:
     page = launch("chromium", scratch)
     with served(analysis.path) as server, page.driver:
         taken["open the page"] = [opening(page, server.url, ".word") for _ in range(3)]
+        page.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for n in range(3):
             page.press("n")
             page.type(f"Name {n}")
