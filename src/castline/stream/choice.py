@@ -14,7 +14,7 @@ from castline.stream.roster import Roster
 # These come from drama-dev and composed panels.
 # The chance that begins a turn, and that lets it go on: for a number, for a name, and for a name
 # from a light embedding model, which takes one person for another more often.
-NUMBER_CHANCES, NAME_CHANCES, LIGHT_NAME_CHANCES = (0.62, 0.35), (0.55, 0.48), (0.92, 0.8)
+NUMBER_CHANCES, NAME_CHANCES, LIGHT_NAME_CHANCES = (0.62, 0.35), (0.68, 0.6), (0.92, 0.8)
 # Doubt is waited out for this long, as an event may still reach back to the turn's start.
 PATIENCE_TICKS = 7
 # A change of speaker that the segmentation missed is about this old when it shows.
