@@ -61,8 +61,9 @@ def overlaps(analysis, truth):
 def screen(footage: Path, scratch: Path, **options) -> None:
     """Of the speech that is heard: `right` counts those whom the screen names, `false` everyone.
 
-    `misnamed` is the speech of people who bear another's name. The rest of `false` is speech that
-    went to the wrong person, mostly at the edges of turns.
+    `misspelt` is the right person's name misread or in part, and counts as neither. `misnamed`
+    is the speech of people who bear another's name. The rest of `false` is speech that went to the
+    wrong person, mostly at the edges of turns.
     """
     rows = []
     for file in sorted(footage.glob("*.json")):
@@ -73,17 +74,20 @@ def screen(footage: Path, scratch: Path, **options) -> None:
             heard[person][name or ""] += seconds
             is_right = bool(name) and is_same(person.name, name)
             row.update(speech=seconds, nameable=seconds * bool(name), right=seconds * is_right)
-            row.update(false=seconds * (person.named and not is_right))
+            is_near = bool(name) and can_be_same(person.name, name)
+            row.update(misspelt=seconds * (is_near and not is_right))
+            row.update(false=seconds * (person.named and not (is_right or is_near)))
         row["misnamed"] = sum(
             own.total()
             for p, own in heard.items()
-            if p.named and not is_same(p.name, max(own, key=own.get))
+            if p.named and not can_be_same(p.name, max(own, key=own.get))
         )
         rows.append({"video": file.stem, "reading": times[0], "rest": times[1], **row})
     sums = pd.DataFrame(rows).set_index("video")
     sums.loc["all"] = sums.sum()
     shares = {
         "right": sums.right / sums.nameable,
+        "misspelt": sums.misspelt / sums.speech,
         "false": sums.false / sums.speech,
         "misnamed": sums.misnamed / sums.speech,
         "time added": sums.reading / sums.rest,

@@ -10,6 +10,7 @@ import castline
 from castline.batch.naming import link_archive
 from castline.corrections.apply import decide_corrected
 from castline.evidence import Cast, Highlight, Overlays, ScreenText
+from castline.names.spelling import spelt_as_in
 from castline.result import Passage, Words
 from castline.settings import Settings
 
@@ -128,6 +129,10 @@ def test_each_cue_can_be_left_out():
 def test_the_cast_comes_before_the_screen_and_the_words():
     cast, said = made_up.cast(faces=["a"], voices=["a"]), words("Hello, I'm Alan Kay.")
     assert speakers(call(ADA, GRACE), cast, said) == ["a", GRACE]
+
+
+def test_a_name_that_is_read_without_its_stroke_takes_the_casts_spelling():
+    assert spelt_as_in("Malgorzata Soren", ["Ada", "Małgorzata Søren"]) == "Małgorzata Søren"
 
 
 def test_the_screen_spells_a_name_that_is_heard():

@@ -13,6 +13,8 @@ MIN_LIKENESS = 0.8
 CJK = re.compile(r"[\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+# Unicode does not take the stroke off these letters as it does an accent.
+_PLAIN = str.maketrans("\u0142\u00f8\u0111\u0131", "lodi", " ")
 
 
 @lru_cache(1 << 16)
@@ -53,7 +55,7 @@ def same_word(word: str, other: str) -> bool:
 
 def is_same(name: str, other: str) -> bool:
     """Whether two names differ only in case, accents, punctuation and spaces."""
-    return folded(name).replace(" ", "") == folded(other).replace(" ", "")
+    return folded(name).translate(_PLAIN) == folded(other).translate(_PLAIN)
 
 
 def spelt_as_in(name: str, known: Collection[str]) -> str:
