@@ -64,7 +64,9 @@ class Run:
             if not folders or not all(map(Path.is_dir, folders)):
                 return self._stored_cast(choices), trained
             folders = [folder for folder in folders if not is_empty(folder)]
-        return read_cast(cast_files(folders), choices, self._progress), trained
+        return read_cast(
+            cast_files(folders), choices, self._progress, self._settings.cores
+        ), trained
 
     def directions(self, file: str | Path | None, layout: str | Path | None) -> Directions:
         check_one_of(file, layout)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import takewhile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from castline.columns import Array, unit
+from castline.cores import machine_cores, one_thread
 from castline.errors import InputError
 from castline.evidence import Cast, Samples
 from castline.media.container import probe
@@ -33,6 +35,8 @@ from castline.scoring.scorer import Scorer
 log = logging.getLogger("castline")
 
 MAX_SAMPLE_SECONDS = 30
+# A photo from a large camera takes a few hundred megabytes while it is read.
+MAX_READERS = 4
 # A portrait's face can be too large for the finders, so photos are searched at two sizes.
 PHOTO_ZOOMS = (1.0, 0.45)
 # A face this many times taller than any other is the photo's subject.
@@ -45,14 +49,20 @@ _last_read: dict[str, tuple[Cast, list[str]]] = {}
 
 
 def read_cast(
-    files: Mapping[str, list[Path]], choices: Choices, progress: Progress = silent
+    files: Mapping[str, list[Path]],
+    choices: Choices,
+    progress: Progress = silent,
+    cores: int | None = 1,
 ) -> Cast:
-    """A file that cannot be used is reported and passed over, unless none can."""
+    """A file that cannot be used is reported and passed over, unless none can.
+
+    `cores` files are read at once; None takes all of the machine's.
+    """
     states = [(path, path.stat()) for paths in files.values() for path in paths if path.exists()]
     stamps = [(path, state.st_size, state.st_mtime_ns) for path, state in states]
     if (key := repr((files, stamps, choices))) not in _last_read:
         _last_read.clear()
-        _last_read[key] = _read(files, choices, progress)
+        _last_read[key] = _read(files, choices, progress, cores or machine_cores())
     cast, problems = _last_read[key]
     if problems and not len(cast.faces) + len(cast.voices):
         raise InputError(problems[0])
@@ -62,9 +72,26 @@ def read_cast(
 
 
 def _read(
-    files: Mapping[str, list[Path]], choices: Choices, progress: Progress
+    files: Mapping[str, list[Path]], choices: Choices, progress: Progress, cores: int
 ) -> tuple[Cast, list[str]]:
-    reader, problems = SampleReader(choices), []
+    reader, pool = SampleReader(choices), ThreadPoolExecutor(min(cores, MAX_READERS))
+    try:
+        with one_thread():
+            samples = {
+                name: {path: pool.submit(reader.read, name, path) for path in paths}
+                for name, paths in files.items()
+            }
+            return _gathered(samples, reader.scorer, progress)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _gathered(
+    files: Mapping[str, Mapping[Path, Future[tuple[Samples, Samples]]]],
+    scorer: Scorer,
+    progress: Progress,
+) -> tuple[Cast, list[str]]:
+    problems: list[str] = []
     faces: list[Samples] = [Samples.none()]
     voices: list[Samples] = [Samples.none()]
     for done, (name, paths) in enumerate(files.items()):
@@ -72,9 +99,9 @@ def _read(
         groups = []
         if not paths:
             problems.append(f"{name} has no samples in the cast. Add a photo or a recording.")
-        for path in paths:
+        for path, read in paths.items():
             try:
-                face, voice = reader.read(name, path)
+                face, voice = read.result()
                 groups.append((path, face))
                 voices.append(voice)
             except InputError as error:
@@ -83,7 +110,7 @@ def _read(
         faces.append(alone)
         for path, group in groups:
             if len(group) > 1:
-                faces.append(_pick_out(group, alone, reader.scorer))
+                faces.append(_pick_out(group, alone, scorer))
                 if not len(faces[-1]):
                     problems.append(f"{path} shows {len(group)} faces. Crop it to {name}'s.")
     progress("Reading the cast", len(files), len(files))

@@ -1,5 +1,7 @@
 """The `castline` command. Each module imports the heavy parts only when its command runs."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -26,6 +28,7 @@ MODULES = (
     ),
     *("live", "group", "train", "batch", "evaluate", "models", "calibrate"),
 )
+GC_THRESHOLD = 20_000
 
 app = typer.Typer(
     help="Who is speaking in a video, where their face is, and what their name is.",
@@ -60,6 +63,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe's own encoding may lack a name's letters, and a path need not be valid text.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Loading libraries makes many objects and no garbage. Searching them for some, then and again
+    # at exit, took a tenth of a short job.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
     try:
         app()
     except CastlineError as error:

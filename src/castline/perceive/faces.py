@@ -14,7 +14,7 @@ from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 from castline.perceive.tracks import Face
 
 # A track's first views are taken close together; later ones add little, so they thin out.
-FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 12, 75
+FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 18, 75
 # A view this many times as clear as the track's best is taken at once. One under the second share
 # of the best is put off, for up to this many times the wait.
 CLEARER, DULLER, PATIENCE = 1.5, 0.8, 2.5

@@ -21,7 +21,7 @@ from castline.perceive.tracks import Face, Tracker
 # A track found in one key frame only is a flicker, unless its shot is that short.
 MIN_KEY_FRAMES = 2
 # Heads turn slowly, so the pose is read at one key frame in this many.
-POSE_KEYS = 3
+POSE_KEYS = 4
 # One long track must not speak for how every face varies.
 MAX_SCATTER_VIEWS = 30
 

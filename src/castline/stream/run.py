@@ -74,7 +74,7 @@ def live(
         found = find_source(source, sound_device, chosen.sound_track, _channels(layout))
 
     choices = choose_models(chosen, progress)
-    known = read_cast(members, choices, progress)
+    known = read_cast(members, choices, progress, chosen.cores)
     if found is None:
         return Session(choices, known, chosen, fov, layout, realtime)
     session = Session(choices, known, chosen, fov, layout, realtime or found.kind != "file", 0.0)
