@@ -1,8 +1,7 @@
 """Reading real pixels: what is read, when, and how seldom."""
 
 import json
-import subprocess
-import sys
+from functools import cache
 
 import numpy as np
 import pytest
@@ -12,7 +11,8 @@ import castline
 from castline.media.pictures import Picture, read_pictures
 from castline.media.sound import load_sound
 from castline.media.writer import write_video
-from castline.models.ocr import TextReader
+from castline.models.choose import choose_models
+from castline.models.ocr import TEXT_ROLES, TextReader
 from castline.names.labels import POSSIBLE
 from castline.names.layout import name_lines
 from castline.perceive.overlays import SAMPLE_TICKS, OverlayReader, join_overlays
@@ -28,9 +28,14 @@ def frame(*lines, border=None, size=(1280, 720)):
     return np.asarray(image)
 
 
-def read(*scenes, first=0):
+@cache
+def networks():
+    return choose_models(castline.Settings(), roles=TEXT_ROLES)
+
+
+def read(*scenes, first=0, choices=None):
     """Each scene is pixels that stay for 2.4 seconds."""
-    reader = OverlayReader()
+    reader = OverlayReader(networks() if choices is None else choices)
     for number, pixels in enumerate(scenes, first):
         for tick in range(number * 60, number * 60 + 60, SAMPLE_TICKS):
             reader.push(tick, Picture.from_rgb(tick / 25, pixels))
@@ -94,13 +99,8 @@ def test_news_stills_give_the_name_in_the_caption_and_no_other(shared):
         assert (names or ["nobody"]) == [file.stem[2:]]
 
 
-def test_reading_runs_none_of_rapidocrs_code():
-    """Its code can download models, and brings OpenCV."""
-    program = (
-        "import sys; from castline.models.ocr import TextReader; TextReader();"
-        "assert not {'rapidocr', 'cv2', 'requests'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
+def test_nothing_is_read_without_the_networks():
+    assert read(frame(("Ada Lovelace", 20, 680)), choices={}).text == ()
 
 
 def test_analyze_names_a_person_from_a_caption(demo, tmp_path):

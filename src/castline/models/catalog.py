@@ -123,6 +123,18 @@ RESEMBLYZER = Model(
     "Apache-2.0",
     "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e",
 )
+TEXT_FINDER = Model(
+    "PP-OCRv6 detector",
+    Wheel("rapidocr==3.10.1", "rapidocr/models/PP-OCRv6_det_small.onnx"),
+    "Apache-2.0",
+    "090f04abcd9d9a7498bc4ebf677e4cb9bdce1fe4197ddb7e529f1ef44e1ff94f",
+)
+TEXT_READER = Model(
+    "PP-OCRv6 recogniser",
+    Wheel("rapidocr==3.10.1", "rapidocr/models/PP-OCRv6_rec_small.onnx"),
+    "Apache-2.0",
+    "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884",
+)
 LIP_MOTION = Model("castline lip sync, picture half", Shipped("lips_picture.onnx"), "Apache-2.0")
 LIP_SOUND = Model("castline lip sync, sound half", Shipped("lips_sound.onnx"), "Apache-2.0")
 
@@ -134,7 +146,13 @@ ROLES: dict[str, tuple[Model, Model]] = {
     "face embedding": (SFACE, LIGHT_FACE),
     "lip picture": (LIP_MOTION, LIP_MOTION),
     "lip sound": (LIP_SOUND, LIP_SOUND),
+    "text finder": (TEXT_FINDER, TEXT_FINDER),
+    "text reader": (TEXT_READER, TEXT_READER),
 }
 """Each role's preferred model and light model."""
-OPTIONAL = {"head pose": "Head angles will be rough, and pitch will be 0."}
+OPTIONAL = {
+    "head pose": "Head angles will be rough, and pitch will be 0.",
+    "text finder": "Names on screen will not be found.",
+    "text reader": "Text on screen will not be read.",
+}
 """The roles that castline can do without, and what is then lost."""

@@ -1,22 +1,18 @@
-"""Reading text with the two PP-OCR networks that the RapidOCR package holds.
+"""Reading text with the two PP-OCR networks that RapidOCR publishes.
 
-They run on castline's own sessions. RapidOCR's code is never imported: it can download models, and
-it loads OpenCV, whose copy of FFmpeg clashes with PyAV's on macOS.
+They run on castline's own sessions. RapidOCR itself is not installed: it brings 190 MB of OpenCV
+and other packages, and OpenCV's copy of FFmpeg clashes with PyAV's on macOS.
 """
-
-from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from castline.columns import Array
+from castline.models.choose import Choices
 from castline.models.runtime import OnnxNetwork
-from castline.settings import Device
 
-DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
+TEXT_ROLES = ("text finder", "text reader")
 # The detector's sides are multiples of its stride, and the recogniser's lines have one height.
 STRIDE, LINE_HEIGHT = 32, 48
 MAX_LINE_WIDTH = 2400
@@ -27,9 +23,10 @@ CORE_CHANCE, MIN_LINE_CHANCE, WIDENING = 0.3, 0.5, 1.6
 class TextReader:
     """Finds level lines of text in RGB pixels, and reads them."""
 
-    def __init__(self, device: Device = "cpu") -> None:
-        self._detector = OnnxNetwork(_packaged(DETECTOR), device)
-        self._recogniser = OnnxNetwork(_packaged(RECOGNISER), device)
+    def __init__(self, choices: Choices) -> None:
+        self._detector, self._recogniser = (
+            OnnxNetwork(choices[role].path, choices[role].device) for role in TEXT_ROLES
+        )
         # The first class is CTC's blank.
         self._characters = ["", *self._recogniser.metadata["character"].splitlines(), " "]
 
@@ -59,11 +56,6 @@ class TextReader:
         kept = np.flatnonzero((classes > 0) & (np.diff(classes, prepend=0) != 0))
         text = " ".join("".join(self._characters[n] for n in classes[kept]).split())
         return text, float(chances[kept, classes[kept]].mean()) if text else 0.0
-
-
-@cache
-def _packaged(name: str) -> Path:
-    return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
 
 
 def _resized(pixels: Array, size: tuple[int, int]) -> Array:

@@ -11,10 +11,10 @@ import numpy as np
 from castline.columns import Array
 from castline.evidence import TICKS_PER_SECOND, Box, Highlight, Overlays, ScreenText
 from castline.media.pictures import Picture
-from castline.models.ocr import TextReader
+from castline.models.choose import Choices
+from castline.models.ocr import TEXT_ROLES, TextReader
 from castline.perceive.highlights import find_highlight
 from castline.perceive.strokes import CELL, Strokes, Window
-from castline.settings import Device
 
 SAMPLE_TICKS = 12
 HALF_STEP_SECONDS = SAMPLE_TICKS / TICKS_PER_SECOND / 2
@@ -46,8 +46,8 @@ class _Line:
 class OverlayReader:
     """Takes each tick's picture, and gives the text and the highlights on `flush`."""
 
-    def __init__(self, device: Device = "cpu") -> None:
-        self._device: Device = device
+    def __init__(self, choices: Choices) -> None:
+        self._choices, self._can_read = choices, all(role in choices for role in TEXT_ROLES)
         self._before: Strokes | None = None
         self._looked_at = np.empty((0, 0), np.int8)
         self._open: list[_Line] = []
@@ -59,10 +59,10 @@ class OverlayReader:
 
     @cached_property
     def _reader(self) -> TextReader:
-        return TextReader(self._device)
+        return TextReader(self._choices)
 
     def push(self, tick: int, picture: Picture) -> None:
-        if tick % SAMPLE_TICKS:
+        if tick % SAMPLE_TICKS or not self._can_read:
             return
         self._now = tick / TICKS_PER_SECOND
         strokes, before = Strokes(picture.gray), self._before

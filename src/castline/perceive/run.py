@@ -153,9 +153,7 @@ class _Pass:
             picture = next(pictures, None)
             for span in spans:
                 # Each span starts afresh, so that it is the same whichever job is given it.
-                stages = VideoStages(
-                    self._choices, self._pool, OverlayReader(self._choices["face finder"].device)
-                )
+                stages = VideoStages(self._choices, self._pool, OverlayReader(self._choices))
                 sizes: Counter[tuple[int, int]] = Counter()
                 while picture and tick_of(picture.time) < self._end(span) * TICKS_PER_SECOND:
                     stages.push(picture)

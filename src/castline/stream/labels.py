@@ -9,13 +9,13 @@ import numpy as np
 
 from castline.evidence import TICKS_PER_SECOND, Overlays
 from castline.media.pictures import Picture
+from castline.models.choose import Choices
 from castline.names.assign import assign
 from castline.names.shown import by_name, shown_names
 from castline.names.spelling import spelt_as_in
 from castline.names.ties import find_ties
 from castline.perceive.overlays import SAMPLE_TICKS, OverlayReader
 from castline.result import Person, Result, free_numbers
-from castline.settings import Device
 
 # Text is weighed for this long after it has gone.
 KEPT_SECONDS = 30.0
@@ -26,8 +26,8 @@ MIN_SECONDS = 2.0
 class LiveOverlays:
     """Reading can take a third of a second, so in real time it runs beside the steps."""
 
-    def __init__(self, device: Device, realtime: bool) -> None:
-        self._reader, self._realtime = OverlayReader(device), realtime
+    def __init__(self, choices: Choices, realtime: bool) -> None:
+        self._reader, self._realtime = OverlayReader(choices), realtime
         self._thread = ThreadPoolExecutor(1)
         self._reading: Future[None] | None = None
         self.latest = Overlays()

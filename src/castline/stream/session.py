@@ -47,7 +47,7 @@ class Session:
         realtime: bool,
         origin: float | None = None,
     ) -> None:
-        overlays = None if OVERLAYS in settings.without else LiveOverlays(settings.device, realtime)
+        overlays = None if OVERLAYS in settings.without else LiveOverlays(choices, realtime)
         self._video_stream, self._audio_stream = (
             VideoStream(choices, overlays),
             AudioStream(choices),
