@@ -14,7 +14,7 @@ from castline.perceive.pool import ALONE, Batcher, InferencePool, Later
 from castline.perceive.tracks import Face
 
 # A track's first views are taken close together; later ones add little, so they thin out.
-FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 18, 75
+FIRST_VIEW_TICKS, LAST_VIEW_TICKS = 12, 75
 # A view this many times as clear as the track's best is taken at once. One under the second share
 # of the best is put off, for up to this many times the wait.
 CLEARER, DULLER, PATIENCE = 1.5, 0.8, 2.5
@@ -45,13 +45,14 @@ class FaceReader:
         self._mesh = head_pose.FaceMesh(mesh.path, mesh.device) if mesh else None
         self._embedding, self._pose = Batcher(self._embeddings, pool), Batcher(self._poses, pool)
 
-    def pose(self, face: Face) -> Later[Pose]:
+    def pose(self, face: Face, needed: bool = True) -> Later[Pose]:
         about = square(face.centre, face.height * MESH_SIDE, MESH_PIXELS, face.tilt)
-        return self._pose((face.picture.cut(about, MESH_PIXELS), face.tilt, _rough_yaw(face)))
+        pixels = face.picture.cut(about, MESH_PIXELS)
+        return self._pose((pixels, face.tilt, _rough_yaw(face)), needed)
 
-    def view(self, face: Face, mirrored_too: bool = False) -> View:
+    def view(self, face: Face, mirrored_too: bool = False, needed: bool = True) -> View:
         aligned = face.picture.cut(face_embeddings.alignment(face.points), face_embeddings.SIDE)
-        view = View(self._embedding(aligned), view_weight(face), _look(face))
+        view = View(self._embedding(aligned, needed), view_weight(face), _look(face))
         if not mirrored_too:
             return view
         mirrored = self._embedding(aligned[:, ::-1])

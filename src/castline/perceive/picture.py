@@ -55,16 +55,18 @@ class OpenTrack:
     best_score: float = 0.0
     is_sideways: bool = False
 
-    def add(self, face: Face, reader: FaceReader) -> None:
+    def add(self, face: Face, reader: FaceReader, sure: float) -> None:
+        """A track whose score never gets to `sure` is dropped, so its networks wait for that."""
         self.boxes.append(face.displayed_box)
         self.mouth.push(face)
         self.is_sideways = bool(face.quarter_turns)
         if face.score:
             self.best_score = max(self.best_score, face.score)
-            pose = self.keys[-1][1] if len(self.keys) % POSE_KEYS else reader.pose(face)
+            needed = self.best_score >= sure
+            pose = self.keys[-1][1] if len(self.keys) % POSE_KEYS else reader.pose(face, needed)
             self.keys.append((face.tick, pose))
             if view_is_due(face, self.views, face.tick - self.last_view):
-                self.views.append(reader.view(face))
+                self.views.append(reader.view(face, needed=needed))
                 self.last_view = face.tick
 
     def track(self) -> Tracks:
@@ -139,7 +141,7 @@ class VideoStages:
         for face in faces:
             if face.track not in self._open:
                 self._open[face.track] = OpenTrack(face.tick, Mouth(self._lips, self._pool))
-            self._open[face.track].add(face, self._reader)
+            self._open[face.track].add(face, self._reader, self._finder.sure)
         for number in self._open.keys() - self._tracker.open_tracks:
             track = self._open.pop(number)
             if track.best_score >= self._finder.sure and len(track.keys) >= MIN_KEY_FRAMES:

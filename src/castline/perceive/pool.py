@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -67,7 +67,10 @@ class Batcher(Generic[Item, Answer]):
         """How many more items a stage should ask for before it waits for an answer."""
         self._open: _Batch[Item, Answer] = _Batch()
 
-    def __call__(self, item: Item) -> Later[Answer]:
+    def __call__(self, item: Item, needed: bool = True) -> Later[Answer]:
+        """An item that may not be `needed` is run only if its answer is asked for."""
+        if not needed:
+            return cache(lambda: self(item)())
         batch, place = self._open, len(self._open.items)
         batch.items.append(item)
         if len(batch.items) >= self._batch:

@@ -84,7 +84,7 @@ class VideoStream:
             # Lips cannot be read across dropped frames.
             _forget(track, len(track.boxes))
             track.start = face.tick
-        track.add(face, self._reader)
+        track.add(face, self._reader, self._finder.sure)
 
     def _is_proven(self, number: int) -> bool:
         track = self._open[number]
