@@ -19,13 +19,16 @@ from castline.store.layout import moved_with
 from castline.store.outputs import OverwriteError, check_output
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
     from PIL.Image import Image
+    from pyannote.core import Annotation
 
     from castline.corrections.queue import Doubt
     from castline.edit.render import Renderer
     from castline.export.captions.check import CaptionCheck
     from castline.export.captions.layout import Shown
     from castline.export.captions.track import Track
+    from castline.export.interchange import Table
 
 
 class Analysis(Correctable):
@@ -269,6 +272,28 @@ class Analysis(Correctable):
         given += [now for video in videos for path in given for now in moved_with(path, was, video)]
         samples = [file for cast in given if cast.is_dir() for file in files_in(cast)]
         return [*videos, *given, *samples]
+
+    def to_pandas(self, table: "Table" = "turns") -> "DataFrame":
+        """A table of the result as a DataFrame. It needs the `notebook` extra.
+
+        Args:
+            table: "turns", "words", "captions" or "faces".
+        """
+        from castline.export.interchange import to_pandas
+
+        return to_pandas(self.result, table)
+
+    def to_pyannote(self) -> "Annotation":
+        """The turns as a `pyannote.core.Annotation`. It needs the `notebook` extra."""
+        from castline.export.interchange import to_pyannote
+
+        return to_pyannote(self.result)
+
+    def to_whisperx(self) -> dict[str, Any]:
+        """The words in the shape of whisperX's result: `segments` and `word_segments`."""
+        from castline.export.interchange import to_whisperx
+
+        return to_whisperx(self.result)
 
     def _repr_html_(self) -> str:
         from castline.export.notebook import timeline_html

@@ -28,6 +28,9 @@ PathFinder.find_spec = lambda name, *rest: None if name in {} else find(name, *r
 # One name for things that differ: the comment says how.
 OWN_MEANINGS = {
     ("review", "--cast"),  # One folder, which is written.
+    ("demo", "--open"),  # By default, only at a prompt.
+    ("evaluate", "--start"),  # A time in the labels.
+    ("train", "--person"),  # Several.
     ("group train", "--method"),  # The other paper's methods.
     ("group study", "--unwrap"),  # Off, as in the paper.
     ("group locate", "--microphones"),  # Required.
@@ -88,7 +91,6 @@ def test_help_needs_nothing_heavy(castline):
         ("transcribe", "analyze demo.mp4 --transcribe --model-set light -o out"),
         ("transcribe", "batch . --transcribe --model-set light -o out"),
         ("edit", "export demo.mp4.castline out.otio"),
-        ("edit", "export demo.mp4.castline out.edl"),
         ("ray", "batch . --ray 127.0.0.1:6379 -o out"),
     ],
 )

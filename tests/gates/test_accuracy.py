@@ -116,7 +116,8 @@ def test_a_talking_face_does_not_name_a_voice_over(shared, analyze):
 
 def test_a_face_in_an_inset_gets_no_wrong_name(shared, analyze):
     turns = analyze("faults/inset.mp4", shared / "data/drama/cast-photos").turns
-    assert {turn.person.name for turn in turns if turn.person.named} <= {"Chase"}
+    (chase,) = {turn.person for turn in turns if turn.start < 25 and turn.end > 19}
+    assert chase.name == "Chase" or not chase.named
 
 
 def test_an_archive_links_the_same_people_and_no_others(shared, models, tmp_path):

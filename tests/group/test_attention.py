@@ -9,6 +9,7 @@ from castline.decide.heads import head_cue
 from castline.evidence import Directions, Observations, Source
 from castline.group import identify, read_group
 from castline.spatial import attention
+from castline.spatial.attention import shipped_weights
 from castline.spatial.gaze import heading, wrap
 from castline.spatial.speakers import group_chances, steady_speakers
 
@@ -97,7 +98,9 @@ def observations(faces, ticks=100):
 
 def test_the_head_cue_favours_the_face_that_others_turn_to():
     faces = [(0, 0.2, 0.16, 50), (0, 0.5, 0.2, 0), (0, 0.8, 0.16, -50), (100, 0.5, 0.2, 30)]
-    left, middle, right, alone = head_cue(observations(faces), SOURCE).reshape(4, -1)
+    left, middle, right, alone = head_cue(observations(faces), SOURCE, shipped_weights()).reshape(
+        4, -1
+    )
     assert middle.min() > 0 > max(left.max(), right.max())
     assert not alone.any()
 
@@ -111,20 +114,20 @@ def test_the_head_cue_follows_a_filmed_meeting(talk_of):
         [(0, x, h, 0) for x, h in zip(centre, size, strict=True)], 5 * len(talk.time)
     )
     seen.pose[:, 0] = np.repeat(wrap(talk.yaw - heading(-seats)).T, 5)
-    cue = head_cue(seen, SOURCE).reshape(3, -1)[:, ::5]
+    cue = head_cue(seen, SOURCE, shipped_weights()).reshape(3, -1)[:, ::5]
     assert (cue.argmax(axis=0) == talk.speaker).mean() > 0.85
 
 
 def test_the_head_cue_says_little_of_a_video_call():
     seen = observations([(0, x, 0.2, 0) for x in (0.2, 0.5, 0.8)], 2000)
     seen.pose[:] = np.random.default_rng(0).normal(0, 6, seen.pose.shape)
-    assert np.abs(head_cue(seen, SOURCE)).mean() < 0.1
+    assert np.abs(head_cue(seen, SOURCE, shipped_weights())).mean() < 0.1
 
 
 def test_the_head_cue_is_silent_with_no_faces_or_no_poses():
     two = observations([(0, 0.2, 0.2, np.nan), (0, 0.8, 0.2, np.nan)])
-    assert head_cue(two[:0], SOURCE).shape == (0,)
-    np.testing.assert_allclose(head_cue(two, SOURCE), 0, atol=0.02)
+    assert head_cue(two[:0], SOURCE, shipped_weights()).shape == (0,)
+    np.testing.assert_allclose(head_cue(two, SOURCE, shipped_weights()), 0, atol=0.02)
 
 
 def test_the_model_loads_without_onnxruntime():

@@ -8,7 +8,7 @@ from pytest import approx
 from castline import InputError
 from castline.group import read_group
 from castline.media.microphones import read_layout
-from castline.search.terms import phrases
+from castline.search.terms import word_conditions
 from castline.tables import json_log as entries
 from castline.tables import text
 from castline.tables.delimited import read_table
@@ -134,7 +134,7 @@ def test_labels_that_are_no_names():
 
 @pytest.mark.parametrize("marks", ['""', "\u201c\u201d", "\u201e\u201c", "«»", "「」"])
 def test_a_phrase_in_any_quotation_marks(marks):
-    assert phrases("next year".join(marks)) == ['"next year"']
+    assert word_conditions("next year".join(marks)) == ['(words: "next year")']
 
 
 @pytest.mark.parametrize(

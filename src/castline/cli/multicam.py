@@ -38,7 +38,7 @@ def multicam(
         list[float] | None,
         typer.Option(
             metavar="SECONDS",
-            help="When each input begins; give one for each.  [default: found by sound]",
+            help="When an input begins. Once an input.  [default: by its sound]",
         ),
     ] = None,
     cast: CastOption = None,
