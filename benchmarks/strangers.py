@@ -4,7 +4,7 @@
 
 All the talking heads of SHARED are joined into one video, which is analysed with no cast, and then
 against random casts of people who are not in it. FACES holds UTKFace's photos, whose names give
-age, sex and race. VOICES is a checkout of speechocean762, which gives each speaker's age and sex.
+age, sex and race. VOICES is a checkout of speechocean762, whose test part gives each speaker's age and sex.
 
 For the groups, each photo or recording stands for one person in a video, against a cast of fifty
 others of the same group, which is the hard case.
@@ -32,7 +32,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 from conversations import film
 
 CAST_SIZES, DRAWS, GROUP_CAST = (1, 6, 50, 500, 1000), 5, 50
-PHOTOS_A_RACE, SHOT_TICKS = 250, 125
+PHOTOS_A_RACE, SHOT_TICKS = 300, 125
 RACES = ("White", "Black", "Asian", "Indian", "Other")
 
 
@@ -60,7 +60,7 @@ def photos(folder: Path) -> dict[Path, tuple[str, ...]]:
 
 def recordings(folder: Path) -> dict[Path, tuple[str, ...]]:
     age, sex = (
-        dict(line.split() for file in folder.glob(f"*/spk2{label}") for line in file.open())
+        dict(line.split() for file in folder.glob(f"test/spk2{label}") for line in file.open())
         for label in ("age", "gender")
     )
     longest = {
@@ -130,7 +130,12 @@ def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
         groups.append(
             false_names(reader, "face", seen, labels) | false_names(reader, "voice", heard, labels)
         )
-    header = ["Models", "People found", *(f"{size} photos" for size in CAST_SIZES), "250 voices"]
+    header = [
+        "Models",
+        "People found",
+        *(f"{size} photos" for size in CAST_SIZES),
+        f"{len(heard)} voices",
+    ]
     table("Speech given a name by a cast of strangers, %", header, sizes)
     rows = ([group, *(rates.get(group, "") for rates in groups)] for group in groups[0])
     table(

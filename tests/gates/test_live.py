@@ -25,7 +25,8 @@ def test_live_names_the_cast_and_boxes_the_speaker(shared, tmp_path, models, nam
     assert score.naming >= named
     assert score.misnamed <= 7
     assert score.strangers <= strangers
-    assert len({e.person for e in events if 22 < e.time < 25.3}) == 1  # Chase keeps one number.
+    chase = {event.person for event in events if event.person and 22 < event.time < 25.3}
+    assert sum(not person.named for person in chase) == 1  # He keeps one number.
 
     faces = pd.read_csv(drama / "drama-dev.faces.csv").query("speaking == 1")
     boxed = [

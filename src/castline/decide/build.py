@@ -16,7 +16,7 @@ from castline.decide.links import Links
 from castline.decide.parameters import Parameters
 from castline.evidence import TICKS_PER_SECOND, Cast, Evidence, Hints, Samples, Segments, Tracks
 from castline.scoring.calibration import Calibration
-from castline.scoring.normalisation import adapted, less_common_part, wccn
+from castline.scoring.normalisation import adapted, for_footage, less_common_part, wccn
 from castline.scoring.profiles import Profiles, membership
 from castline.scoring.scorer import Scorer
 
@@ -107,9 +107,10 @@ def lay_out(
     )
     later, back = np.nonzero(segments.same < STRANGER_CHANCE)
     unlike = np.c_[later - back - 1, later][later > back]
+    face = adapted(scorer.face, tracks.embedding, tracks.weight, np.c_[together[:2]])
     scorer = Scorer(
         adapted(scorer.voice, segments.embedding, segments.weight, unlike),
-        adapted(scorer.face, tracks.embedding, tracks.weight, np.c_[together[:2]]),
+        for_footage(face, tracks),
     )
     graph = Graph(nodes, reduce(add, links.values()), scorer, parameters)
     pinned = _pins(cast.hints[certain], segments, names, first_name)

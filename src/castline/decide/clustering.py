@@ -10,6 +10,7 @@ from castline.decide.merging import (
     NEVER,
     merge,
     merge_in_blocks,
+    node_scores,
     pair_odds,
     size_prior,
     vetoed_voice,
@@ -89,7 +90,7 @@ def node_odds(graph: Graph, own: Array, people: Nodes) -> dict[str, Array]:
     nodes, rows = graph.nodes, np.flatnonzero(own >= 0)
     size = np.tile(people.size, (len(nodes), 1))
     size[rows, own[rows]] -= nodes.size[rows]
-    parameters, scores = graph.parameters, graph.scorer.all_pairs(nodes, people, own)
+    parameters, scores = graph.parameters, node_scores(graph.scorer, nodes, people, own)
     presence = _presence(nodes, own, len(people), parameters.scene_seconds)
     scene = size_prior(nodes.size[:, None], size.clip(0), parameters) - scores.redundancy
     scene += parameters.scene_weight * (presence - 0.5)

@@ -17,11 +17,24 @@ STAR_ODDS = 3.0
 NEVER = -1e4
 # Up to this many nodes, a dense product is quicker than a sparse one.
 FEW_NODES = 200
+# With this much speech on both sides, voices tell look-alikes from one person on two cameras.
+BRIEF_SECONDS = 15.0
+
+
+def node_scores(scorer: Scorer, first: Nodes, second: Nodes, own: Array | None = None) -> Scores:
+    """All pairs' scores. A cast's photo is from elsewhere, so it has no look-alike margin."""
+    scores, calibration = scorer.all_pairs(first, second, own), scorer.face
+    if not calibration.look_alike_margin:
+        return scores
+    trusts = (calibration.reliability(n.face_weight) * ~n.is_bare_name for n in (first, second))
+    briefness = 1 / (1 + (np.minimum.outer(first.speech, second.speech) / BRIEF_SECONDS) ** 2)
+    margin = calibration.look_alike_margin * np.outer(*trusts) * briefness
+    return scores._replace(face=calibration.lowered(scores.face, margin))
 
 
 def pair_odds(nodes: Nodes, links: Array, scorer: Scorer, parameters: Parameters) -> Array:
     """The log-odds that each two nodes are one person."""
-    bare, scores = nodes.is_bare_name, scorer.all_pairs(nodes, nodes)
+    bare, scores = nodes.is_bare_name, node_scores(scorer, nodes, nodes)
     prior = size_prior(nodes.size[:, None], nodes.size, parameters)
     odds = links / (1 + links.clip(0) / parameters.max_links) + np.maximum(prior, prior.T)
     odds += vetoed_voice(scores, parameters) + scores.face - scores.redundancy
@@ -56,7 +69,9 @@ def name_prior(nodes: Nodes, parameters: Parameters) -> float:
     members, sought = nodes.members.sum(), nodes.members[nodes.is_bare_name].sum()
     found = 1 - sought / max(members, 1)
     prior = (1 - found) * parameters.name_prior + found * parameters.found_name_prior
-    return float(prior - parameters.cast_size_weight * np.log(max(sought, 1)))
+    # A cast of one is as often a search for someone who is absent, so it counts as two.
+    rivals = max(sought, 2 * (1 - found), 1)
+    return float(prior - parameters.cast_size_weight * np.log(rivals))
 
 
 def size_prior(size: Array, other: Array, parameters: Parameters) -> Array:

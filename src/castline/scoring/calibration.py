@@ -35,6 +35,11 @@ class Calibration:
     """For voices: the ratio of distance to scatter from which two means are two people."""
     redundancy: float = 7.0
     """For faces: look-alikes tend to sound alike, so both prove this much less than their sum."""
+    look_alike_margin: float = 0.0
+    """For faces: the log-odds by which two clear views of one video must match better.
+
+    One person's clear views are nearly the same, so a middling match there is a look-alike.
+    """
     sha256: tuple[str, ...] = ()
     """The files that hold these weights."""
 
@@ -51,6 +56,11 @@ class Calibration:
         slope = (self.same - self.different) / self.spread**2
         margin = trust * (cosine - trust * self.middle)
         return np.asarray(MAX_RATIO * np.tanh(margin * (slope / MAX_RATIO)))
+
+    def lowered(self, ratio: Array, by: Array) -> Array:
+        """A ratio less some log-odds, taken off before it levels out. No evidence stays none."""
+        level = np.arctanh((ratio / MAX_RATIO).clip(-0.999, 0.999)) - by / MAX_RATIO
+        return np.where(ratio == 0, 0, MAX_RATIO * np.tanh(level))
 
 
 @cache

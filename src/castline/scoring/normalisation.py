@@ -16,6 +16,8 @@ SAME_SCENE = 0.12
 PRIOR_SCATTER = 10.0
 # Fewer people than this have no common part; it is found from at most this many tracks.
 FEW_PEOPLE, MAX_COMPARED = 7.0, 600
+# The usual track's weight in dim footage with many profiles, and in clear, frontal footage.
+DIM_AND_CLEAR = (0.9, 1.2)
 
 
 def wccn(embeddings: Array, scatter: Array) -> Array:
@@ -68,3 +70,10 @@ def adapted(
         same=1 - (1 - calibration.same) * room,
         spread=calibration.spread * room,
     )
+
+
+def for_footage(calibration: Calibration, tracks: Tracks) -> Calibration:
+    """The margin against look-alikes applies as far as this video's faces are clear."""
+    usual = tracks.weight @ tracks.weight / max(tracks.weight.sum(), 1e-6)
+    clearness = float(np.interp(usual, DIM_AND_CLEAR, (0, 1)))
+    return replace(calibration, look_alike_margin=clearness * calibration.look_alike_margin)
