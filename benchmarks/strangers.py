@@ -4,7 +4,7 @@
 
 All the talking heads of SHARED are joined into one video, which is analysed with no cast, and then
 against random casts of people who are not in it. FACES holds UTKFace's photos, whose names give
-age, sex and race. VOICES is a checkout of speechocean762, whose test part gives each speaker's age and sex.
+age, sex and race. VOICES is a checkout of speechocean762, of which the test speakers are used.
 
 For the groups, each photo or recording stands for one person in a video, against a cast of fifty
 others of the same group, which is the hard case.
@@ -27,6 +27,7 @@ from castline.decide.parameters import load_parameters
 from castline.evidence import Cast, Samples
 from castline.models.choose import choose_models
 from castline.scoring.profiles import Profiles
+from castline.scoring.scorer import USUAL_CAST
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 from conversations import film
@@ -90,8 +91,9 @@ def false_names(
     people = Profiles.of(kind, samples).pooled(np.eye(len(names), dtype=np.float32)[who])
     worth = parameters.photo_worth if kind == "face" else parameters.recording_worth
     cast = Profiles(*(worth * column for column in vars(people).values()))
-    odds = reader.scorer.all_pairs(cast, people).fused - reader.scorer.name_margin(cast, people)
-    passes = odds + parameters.name_prior > parameters.cast_size_weight * np.log(GROUP_CAST)
+    margin = reader.scorer.name_margin(cast, people, GROUP_CAST)
+    odds = reader.scorer.all_pairs(cast, people).fused - margin + parameters.name_prior
+    passes = odds > parameters.cast_size_weight * np.log(USUAL_CAST)
     np.fill_diagonal(passes, False)
     rates = {}
     for group in sorted({group for own in labels.values() for group in own}):

@@ -36,6 +36,11 @@ class Nodes(Profiles):
         return np.asarray(self.count == self.names)
 
     @property
+    def sought(self) -> float:
+        """How many of the cast have not been found."""
+        return float(self.members[self.is_bare_name].sum())
+
+    @property
     def middle(self) -> Array:
         return np.asarray(self.time / self.count)
 

@@ -6,7 +6,7 @@ from castline.columns import Array
 from castline.decide.graph import Graph, Nodes, compact
 from castline.decide.parameters import Parameters
 from castline.scoring.profiles import membership
-from castline.scoring.scorer import Scorer, Scores
+from castline.scoring.scorer import USUAL_CAST, Scorer, Scores
 
 # The bar for a merge is lowered through these log-odds, so the surest merges inform the rest.
 BARS = (10.0, 6.0, 3.0, 1.5)
@@ -57,7 +57,7 @@ def name_odds(nodes: Nodes, scores: Scores, scorer: Scorer, parameters: Paramete
     """Names x nodes: the log-odds that the samples are of that node, with no hint counted."""
     smallness = parameters.small_name_prior / (1 + nodes.size / parameters.small_seconds)
     has_samples = (nodes.voice_weight + nodes.face_weight)[:, None] > 0
-    prior = name_prior(nodes, parameters) - scorer.name_margin(nodes, nodes)
+    prior = name_prior(nodes, parameters) - scorer.name_margin(nodes, nodes, nodes.sought)
     return np.asarray(scores.voice + scores.face + has_samples * prior + smallness)
 
 
@@ -66,11 +66,10 @@ def name_prior(nodes: Nodes, parameters: Parameters) -> float:
 
     The more of the cast is found, the likelier it is that the rest are in the video too.
     """
-    members, sought = nodes.members.sum(), nodes.members[nodes.is_bare_name].sum()
-    found = 1 - sought / max(members, 1)
+    found = 1 - nodes.sought / max(nodes.members.sum(), 1)
     prior = (1 - found) * parameters.name_prior + found * parameters.found_name_prior
     # A cast of one is as often a search for someone who is absent, so it counts as two.
-    rivals = max(sought, 2 * (1 - found), 1)
+    rivals = np.clip(nodes.sought, max(2 * (1 - found), 1), USUAL_CAST)
     return float(prior - parameters.cast_size_weight * np.log(rivals))
 
 

@@ -49,7 +49,7 @@ class Parameters:
     recording_worth: float
     name_prior: float  # With none of the cast found yet,
     found_name_prior: float  # and with all of the rest found.
-    cast_size_weight: float  # Against a name, for each e-fold of members still sought.
+    cast_size_weight: float  # Against a name, for each e-fold of members sought, up to six.
     small_name_prior: float  # A small cluster must match better still.
 
     # Posteriors.

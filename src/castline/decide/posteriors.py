@@ -66,7 +66,9 @@ def find_posteriors(layout: Layout, labels: Array, segments: Segments) -> Poster
     names = np.arange(layout.tracks.stop, len(labels))
     name_chances = np.full(len(candidates), np.nan)
     name_odds = every[names, place[names]] - cues["scene"][names, place[names]]
-    margins = layout.graph.scorer.name_margin(layout.graph.nodes[names], people[labels[names]])
+    margins = layout.graph.scorer.name_margin(
+        layout.graph.nodes[names], people[labels[names]], people.sought
+    )
     name_odds -= margins.diagonal()
     is_users = np.isin(names, layout.pinned[: layout.tracks.stop])
     name_chances[place[names]] = np.where(

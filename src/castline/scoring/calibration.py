@@ -31,6 +31,8 @@ class Calibration:
     kind: Kind
     name_margin: float = 0.0
     """The log-odds by which a match with a cast's sample is less sure than its cosine says."""
+    large_cast_slope: float = 1.0
+    """What that margin gains for each e-fold of members in a large cast."""
     separation: float = 0.3
     """For voices: the ratio of distance to scatter from which two means are two people."""
     redundancy: float = 7.0

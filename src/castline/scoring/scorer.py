@@ -14,6 +14,8 @@ from castline.scoring.profiles import KINDS, Profiles
 MIN_SECONDS, SEGMENT_SECONDS = 3.0, 1.2
 # The best of all divisions of one voice lies this many times further apart than a random one.
 CHANCE_SPLIT = 1.2
+# In a cast larger than this, a name's bar rises at each model's own rate.
+USUAL_CAST = 6
 
 
 class Scores(NamedTuple):
@@ -76,10 +78,14 @@ class Scorer:
             apart[np.ix_(rows, rows)] = excess / (1 + CHANCE_SPLIT * chance / self.voice.separation)
         return apart
 
-    def name_margin(self, samples: Profiles, people: Profiles) -> Array:
+    def name_margin(self, samples: Profiles, people: Profiles, sought: float) -> Array:
         """Samples x people: what to take off a match, so that strangers seldom get a name."""
         voice, face = (np.outer(samples.only(k)[1] > 0, people.only(k)[1] > 0) for k in KINDS)
-        margins = voice * self.voice.name_margin + face * self.face.name_margin
+        excess = np.log(max(sought / USUAL_CAST, 1))
+        by_voice, by_face = (
+            c.name_margin + c.large_cast_slope * excess for c in (self.voice, self.face)
+        )
+        margins = voice * by_voice + face * by_face
         return np.asarray(margins / np.maximum(voice.astype(int) + face, 1))
 
     def _scores(self, first: Profiles, second: Profiles, paired: bool) -> Scores:
