@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from panels import compose_panels
+from scipy.optimize import linear_sum_assignment
 
 import castline
 from castline.decide.decide import decide
@@ -40,8 +41,8 @@ from castline.scoring.scorer import Scorer
 from castline.tables.rttm import read_rttm
 
 SETS = {"preferred": "Preferred", "light": "Light"}
-# No shipped weights saw these people. Panels of all but the last five, with seed 1, tuned
-# the decision.
+# No shipped weights saw these people. Panels of all but the last five, with seed 1, are
+# among those that the decision is fitted on.
 UNSEEN = [f"m{n:02}" for n in (8, 9, 10, 11, 13, 14)] + [
     f"f{n}" for n in (59, *range(61, 66), *range(67, 71))
 ]
@@ -129,11 +130,11 @@ class Bench:
             header,
             rows,
         )
-        watcher = lips.LipPictureEncoder(local_path(catalog.LIP_MOTION))
-        listener = lips.LipSoundEncoder(local_path(catalog.LIP_SOUND))
+        picture = lips.LipPictureEncoder(local_path(catalog.LIP_MOTION))
+        sound = lips.LipSoundEncoder(local_path(catalog.LIP_SOUND))
         began = time.perf_counter()
         for _ in range(10):
-            watcher(np.zeros((200, 40, 40))), listener(np.zeros(8 * 16000, np.float32))
+            picture(np.zeros((200, 40, 40))), sound(np.zeros(8 * 16000, np.float32))
         cost = (time.perf_counter() - began) / 80
         print(
             f"\nThe lip network, a second of one face: {cost:.4f} s,",
@@ -314,13 +315,40 @@ class Bench:
                         marks.append(
                             (turn.confidence, shared[own].sum() >= shared[~own].sum() * 0.999)
                         )
-        said, right = np.array(marks).T
-        bins = np.digitize(said, CONFIDENCE_BINS)
-        rows = (
-            [(bins == n).sum(), 100 * said[bins == n].mean(), 100 * right[bins == n].mean()]
-            for n in np.unique(bins)
-        )
-        table("Confidence", ["Turns", "Mean confidence, %", "Right, %"], rows)
+        confidence_table("Confidence of turns with a cast", marks)
+        for models, label in SETS.items():
+            results = self.talk_results(models).items()
+            marks = [mark for file, result in results for mark in marked_turns(file, result)]
+            confidence_table(f"Confidence of turns in talk/, {label.lower()}", marks)
+
+
+def confidence_table(title: str, marks: list[tuple[float, bool]]) -> None:
+    said, right = np.array(marks).T
+    bins = np.digitize(said, CONFIDENCE_BINS)
+    rows = (
+        [(bins == n).sum(), 100 * said[bins == n].mean(), 100 * right[bins == n].mean()]
+        for n in np.unique(bins)
+    )
+    table(title, ["Turns", "Mean confidence, %", "Right, %"], rows)
+
+
+def marked_turns(file: Path, result: Result) -> list[tuple[float, bool]]:
+    """Each turn's confidence, and whether it is right under the best pairing of labels."""
+    (truth,) = read_rttm(file.with_suffix(".rttm")).values()
+    truth, turns = truth[truth.name != "unscored"], result.turns
+    if not turns:
+        return []
+    start, end = np.array([(turn.start, turn.end) for turn in turns]).T[..., None]
+    shared = (np.minimum(truth.end, end) - np.maximum(truth.start, start)).clip(0)
+    shared = shared @ (truth.name[:, None] == np.unique(truth.name))
+    person = np.array([result.people.index(turn.person) for turn in turns])
+    totals = np.eye(len(result.people))[person].T @ shared
+    paired = dict(zip(*linear_sum_assignment(totals, maximize=True), strict=True))
+    return [
+        (turn.confidence, who in paired and own[paired[who]] >= own.max() / 2)
+        for turn, who, own in zip(turns, person, shared, strict=True)
+        if own.sum() > 0.1
+    ]
 
 
 def true_people(found, truth) -> dict[int, str]:

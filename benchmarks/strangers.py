@@ -33,7 +33,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 from conversations import film
 
 CAST_SIZES, DRAWS, GROUP_CAST = (1, 6, 50, 500, 1000), 5, 50
-PHOTOS_A_RACE, SHOT_TICKS = 300, 125
+PHOTOS_A_GROUP, SHOT_TICKS = 220, 125
 RACES = ("White", "Black", "Asian", "Indian", "Other")
 
 
@@ -50,12 +50,14 @@ def age_group(age: int) -> str:
 
 
 def photos(folder: Path) -> dict[Path, tuple[str, ...]]:
-    by_race, rng = defaultdict(list), np.random.default_rng(0)
+    """Sex and race are given for adults alone, as every model confuses small children."""
+    groups, rng = defaultdict(list), np.random.default_rng(0)
     for file in sorted(folder.glob("*_?_?_*.jpg")):
         age, sex, race = map(int, file.name.split("_")[:3])
-        by_race[race].append((file, (("Male", "Female")[sex], age_group(age), RACES[race])))
+        labels = (age_group(age), *(("Male", "Female")[sex], RACES[race]) * (age >= 16))
+        groups[labels[-1]].append((file, labels))
     return dict(
-        own[n] for own in by_race.values() for n in rng.permutation(len(own))[:PHOTOS_A_RACE]
+        own[n] for own in groups.values() for n in rng.permutation(len(own))[:PHOTOS_A_GROUP]
     )
 
 
@@ -86,7 +88,7 @@ def named_share(evidence, cast: Cast) -> float:
 def false_names(
     reader: SampleReader, kind: str, samples: Samples, labels: dict
 ) -> dict[str, float]:
-    """Per cent who pass the bar for a name with one of the cast, from the rate for a pair."""
+    """Per cent who pass the bar for a name with at least one of the cast."""
     parameters, (names, who) = load_parameters(), np.unique(samples.name, return_inverse=True)
     people = Profiles.of(kind, samples).pooled(np.eye(len(names), dtype=np.float32)[who])
     worth = parameters.photo_worth if kind == "face" else parameters.recording_worth
@@ -97,12 +99,10 @@ def false_names(
     np.fill_diagonal(passes, False)
     rates = {}
     for group in sorted({group for own in labels.values() for group in own}):
-        if (
-            len(rows := np.flatnonzero([group in labels[Path(name)] for name in names]))
-            > GROUP_CAST
-        ):
-            a_pair = passes[np.ix_(rows, rows)].sum() / (len(rows) * (len(rows) - 1))
-            rates[f"{kind.title()}: {group}"] = 100 * (1 - (1 - a_pair) ** GROUP_CAST)
+        rows = np.flatnonzero([group in labels[Path(name)] for name in names])
+        if len(rows) > GROUP_CAST:
+            a_member = passes[np.ix_(rows, rows)].sum(axis=0) / (len(rows) - 1)
+            rates[f"{kind.title()}: {group}"] = 100 * np.mean(1 - (1 - a_member) ** GROUP_CAST)
     return rates
 
 
@@ -136,7 +136,7 @@ def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
         "Models",
         "People found",
         *(f"{size} photos" for size in CAST_SIZES),
-        f"{len(heard)} voices",
+        f"{len({*heard.name})} voices",
     ]
     table("Speech given a name by a cast of strangers, %", header, sizes)
     rows = ([group, *(rates.get(group, "") for rates in groups)] for group in groups[0])

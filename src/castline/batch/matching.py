@@ -34,6 +34,7 @@ def link(videos: Sequence[Profiles], scorer: Scorer) -> Array:
         [_agreed(scorer.paired(people[first[rows]], people[second[rows]])) for rows in blocks]
     )
     threshold = THRESHOLD + CROWD_SLOPE * np.log(max(len(video_of), 1))
+    threshold += scorer.face.name_margin  # A link carries a name, so a weak model must prove more.
     clear = np.flatnonzero((scores > threshold) & _leads(first, second, scores, video_of))
 
     group = np.arange(len(video_of))

@@ -167,10 +167,10 @@ class SampleReader:
         return face, voice
 
     def _talking_face(self, name: str, path: Path) -> Samples:
-        watcher = VideoStages(self._choices)
+        stages = VideoStages(self._choices)
         for picture in takewhile(lambda p: p.time < MAX_SAMPLE_SECONDS, read_pictures(path)):
-            watcher.push(picture)
-        seen = watcher.flush()
+            stages.push(picture)
+        seen = stages.flush()
         talking = np.bincount(
             seen.observations.track, expit(seen.observations.motion), len(seen.tracks)
         )
