@@ -94,6 +94,7 @@ def false_names(
     worth = parameters.photo_worth if kind == "face" else parameters.recording_worth
     cast = Profiles(*(worth * column for column in vars(people).values()))
     margin = reader.scorer.name_margin(cast, people, GROUP_CAST)
+    margin += getattr(reader.scorer, kind).clear_name_margin  # The photos stand for clear footage.
     odds = reader.scorer.all_pairs(cast, people).fused - margin + parameters.name_prior
     passes = odds > parameters.cast_size_weight * np.log(USUAL_CAST)
     np.fill_diagonal(passes, False)
@@ -127,8 +128,9 @@ def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
             for size in CAST_SIZES
             for pool in [adults if size <= len(adults) else seen]
         ]
+        alike = [alike_share(analysis, heads, reader, size, rng) for size in ALIKE_SIZES]
         by_voice = named_share(analysis.evidence, Cast(voices=heard))
-        sizes.append([label, f"{len(analysis.people)} of {len(heads)}", *shares, by_voice])
+        sizes.append([label, f"{len(analysis.people)} of {len(heads)}", *shares, *alike, by_voice])
         groups.append(
             false_names(reader, "face", seen, labels) | false_names(reader, "voice", heard, labels)
         )

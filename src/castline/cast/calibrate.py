@@ -78,7 +78,7 @@ def calibrate(
         who, choice = np.array(names)[weights > 0], choices[f"{kind} embedding"]
         if (people := int((np.unique(who, return_counts=True)[1] > 1).sum())) >= MIN_PEOPLE:
             own, rate = fit(
-                replace(usual, sha256=(choice.sha256,), look_alike_margin=0.0),
+                replace(usual, sha256=(choice.sha256,)),
                 unit(sums[weights > 0]),
                 weights[weights > 0],
                 who,

@@ -42,6 +42,8 @@ class Calibration:
 
     One person's clear views are nearly the same, so a middling match there is a look-alike.
     """
+    clear_name_margin: float = 0.0
+    """For faces: what `name_margin` gains in clear footage, where look-alikes match well too."""
     sha256: tuple[str, ...] = ()
     """The files that hold these weights."""
 

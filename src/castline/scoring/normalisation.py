@@ -73,7 +73,11 @@ def adapted(
 
 
 def for_footage(calibration: Calibration, tracks: Tracks) -> Calibration:
-    """The margin against look-alikes applies as far as this video's faces are clear."""
+    """The margins against look-alikes apply as far as this video's faces are clear."""
     usual = tracks.weight @ tracks.weight / max(tracks.weight.sum(), 1e-6)
     clearness = float(np.interp(usual, DIM_AND_CLEAR, (0, 1)))
-    return replace(calibration, look_alike_margin=clearness * calibration.look_alike_margin)
+    return replace(
+        calibration,
+        look_alike_margin=clearness * calibration.look_alike_margin,
+        name_margin=calibration.name_margin + clearness * calibration.clear_name_margin,
+    )
