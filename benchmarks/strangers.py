@@ -3,7 +3,10 @@
     python benchmarks/strangers.py SHARED WORK FACES VOICES
 
 All the talking heads of SHARED are joined into one video, which is analysed with no cast, and then
-against random casts of people who are not in it. FACES holds UTKFace's photos, whose names give
+against random casts of people who are not in it, and casts of some who are, to which the rest are
+strangers of the same age, sex and kind of footage.
+
+FACES holds UTKFace's photos, whose names give
 age, sex and race. VOICES is a checkout of speechocean762, of which the test speakers are used.
 
 For the groups, each photo or recording stands for one person in a video, against a cast of fifty
@@ -15,25 +18,33 @@ import logging
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from accuracy import SETS, table
+from PIL import Image
 
 import castline
 from castline.cast.enrolment import SampleReader
 from castline.decide.decide import decide
 from castline.decide.parameters import load_parameters
 from castline.evidence import Cast, Samples
+from castline.export.rttm import rttm_lines
+from castline.media.pictures import picture_at
 from castline.models.choose import choose_models
 from castline.scoring.profiles import Profiles
 from castline.scoring.scorer import USUAL_CAST
+from castline.tables.rttm import read_rttm
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 from conversations import film
 
 CAST_SIZES, DRAWS, GROUP_CAST = (1, 6, 50, 500, 1000), 5, 50
 PHOTOS_A_GROUP, SHOT_TICKS = 220, 125
+ALIKE_SIZES = (6, 50)
 RACES = ("White", "Black", "Asian", "Indian", "Other")
 
 
@@ -85,6 +96,34 @@ def named_share(evidence, cast: Cast) -> float:
     return 100 * sum(t.duration for t in turns if t.person.named) / sum(t.duration for t in turns)
 
 
+@cache
+def portraits(heads: tuple[Path, ...], reader: SampleReader) -> Samples:
+    """A frame of each head's shortest clip."""
+    clips = [min(head.glob("*.mp4"), key=lambda clip: clip.stat().st_size) for head in heads]
+    with TemporaryDirectory() as folder:
+        for head, clip in zip(heads, clips, strict=True):
+            Image.fromarray(picture_at(clip, 0.1).rgb).save(Path(folder, f"{head.name}.png"))
+        faces = enrol(reader, sorted(Path(folder).iterdir()))[0]
+    return replace(faces, name=np.array([Path(name).stem for name in faces.name]))
+
+
+def alike_share(analysis, heads: list[Path], reader: SampleReader, size: int, rng) -> float:
+    """Per cent of the other heads' speech that is named by a cast of some of the heads."""
+    faces, shares = portraits(tuple(heads), reader), []
+    (truth,) = read_rttm(analysis.video().with_suffix(".rttm")).values()
+    for _ in range(2 * DRAWS):
+        cast = Cast(faces[np.isin(faces.name, rng.permutation([h.name for h in heads])[:size])])
+        others = truth[~np.isin(truth.name, cast.faces.name)]
+        turns = decide(analysis.evidence, cast, castline.Settings()).turns
+        named = sum(
+            (np.minimum(others.end, t.end) - np.maximum(others.start, t.start)).clip(0).sum()
+            for t in turns
+            if t.person.named
+        )
+        shares.append(100 * named / (others.end - others.start).sum())
+    return float(np.mean(shares))
+
+
 def false_names(
     reader: SampleReader, kind: str, samples: Samples, labels: dict
 ) -> dict[str, float]:
@@ -110,7 +149,8 @@ def false_names(
 def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
     heads, rng = sorted(shared.glob("data/heads/[fm]*")), np.random.default_rng(0)
     if not (video := work / "all-heads.mp4").exists():
-        film([(one, one, SHOT_TICKS) for one in heads], video, rng)
+        turns = film([(one, one, SHOT_TICKS) for one in heads], video, rng)
+        video.with_suffix(".rttm").write_text(rttm_lines(video.stem, turns))
     labels, sizes, groups = photos(faces) | recordings(voices), [], []
     for models, label in SETS.items():
         options = {"models": shared / "models", "model_set": models}
@@ -138,6 +178,7 @@ def main(shared: Path, work: Path, faces: Path, voices: Path) -> None:
         "Models",
         "People found",
         *(f"{size} photos" for size in CAST_SIZES),
+        *(f"{size} other heads" for size in ALIKE_SIZES),
         f"{len({*heard.name})} voices",
     ]
     table("Speech given a name by a cast of strangers, %", header, sizes)
