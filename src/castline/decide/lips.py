@@ -18,6 +18,8 @@ MIN_TICKS, MAX_TICKS = 8, 25
 DUBBED_PEOPLE = 3
 # The log-odds of speaking that such a face is left with: those of still lips.
 VOICED_OVER = -3.0
+# After this much talking, even a slight lack of sync is no accident.
+LONG_TALK_SECONDS = 3.0
 
 
 def lip_odds(observations: Observations, parameters: Parameters, mute: bool = False) -> Array:
@@ -87,5 +89,6 @@ def sync_fit(
     seconds = np.bincount(group, talking, groups)
     sync = np.bincount(group, talking * np.nan_to_num(observations.sync), groups)
     enough = parameters.voice_over_sum
-    is_out = sync < np.minimum(parameters.voice_over_sync * seconds, -enough)
+    is_plain = (sync < -enough) | (seconds > LONG_TALK_SECONDS)
+    is_out = is_plain & (sync < parameters.voice_over_sync * seconds)
     return np.select([sync > enough, is_out], [1, -1])

@@ -22,7 +22,7 @@ class Parameters:
     screen_weight: float  # Editors show the speaker more often than a listener.
     max_face_cue: float
     voice_over_sync: float  # A talking face whose mean sync is below this is under a voice-over,
-    voice_over_sum: float  # once its sync has added up to minus this.
+    voice_over_sum: float  # once its sync adds up to minus this, or it has talked for long.
 
     # Links between segments, and between tracks.
     flow_weights: tuple[float, float, float]  # For the segment before, and the two before that.
