@@ -146,7 +146,7 @@ def _decide(evidence: Evidence, cast: Cast, settings: Settings, constraints: Con
     result = _constrained(evidence, cast, settings, constraints)
     known = {*(a.name for a in constraints.anchors if a.name not in constraints.typed), *cast.names}
     pairs = {(c.was, c.name) for c in constraints.claims if c.teaches and c.name not in known}
-    if alike := {pair for pair in pairs if _is_one_person(result, evidence, *pair)}:
+    if pairs and (alike := _indistinct(result, evidence, pairs)):
         constraints.claims = [
             replace(claim, teaches=False) if (claim.was, claim.name) in alike else claim
             for claim in constraints.claims
@@ -155,13 +155,20 @@ def _decide(evidence: Evidence, cast: Cast, settings: Settings, constraints: Con
     return result
 
 
-def _is_one_person(result: Result, evidence: Evidence, first: str, second: str) -> bool:
-    place = np.array([*((first, second, p.name).index(p.name) for p in result.people), 2])
-    pair = rows_of(evidence).pooled(membership(place[owners(result, evidence)], 3))[:2]
-    scorer = Scorer.for_weights(evidence.weights)
-    scores = scorer.paired(pair[:1], pair[1:])
-    is_alike = scores.voice[0] > 0 and scores.face[0] >= 0
-    return bool(first != second and is_alike and not are_apart(pair, scorer))
+def _indistinct(
+    result: Result, evidence: Evidence, pairs: set[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """The pairs of names whose two people look and sound like one."""
+    rows, owner = rows_of(evidence), owners(result, evidence)
+    scorer, alike = Scorer.for_weights(evidence.weights), set()
+    for first, second in pairs:
+        side = np.array([*((first, second, p.name).index(p.name) for p in result.people), 2])
+        both = rows.pooled(membership(side[owner], 3))[:2]
+        scores = scorer.paired(both[:1], both[1:])
+        is_alike = scores.voice[0] > 0 and scores.face[0] >= 0
+        if first != second and is_alike and not are_apart(both, scorer):
+            alike.add((first, second))
+    return alike
 
 
 def _constrained(

@@ -73,6 +73,9 @@ def _leanings(
     """
     takers = {claim.name for claim in constraints.claims if claim.was == anchor.name}
     names = [anchor.name, *sorted(takers - {anchor.name, NOBODY})]
+    if len(names) == 1:
+        yield from ((ANCHOR_CUE, anchor.name, *span, -1, ANCHOR_WEIGHT) for span in anchor.speech)
+        return
     own, *others = ([span for who, span in heard if who == name] for name in names)
     scorer = Scorer.for_weights(evidence.weights)
     turns = voices_in(evidence.segments, [[span] for span in anchor.speech])
@@ -80,7 +83,7 @@ def _leanings(
     halves = [second_voice(turns, taken[n : n + 1], scorer) for n in range(len(taken))]
     for n, span in enumerate(anchor.speech):
         nearest = next((taker + 1 for taker, half in enumerate(halves) if half[n]), 0)
-        if others and not nearest:
+        if not nearest:
             rest = voices_in(evidence.segments, [{*own, *anchor.speech} - {span}, *others])
             nearest = int(scorer.all_pairs(turns[n : n + 1], rest).voice.argmax())
         yield ANCHOR_CUE, names[nearest], *span, -1, ANCHOR_WEIGHT

@@ -39,8 +39,9 @@ def pair_odds(nodes: Nodes, links: Array, scorer: Scorer, parameters: Parameters
     odds = links / (1 + links.clip(0) / parameters.max_links) + np.maximum(prior, prior.T)
     odds += vetoed_voice(scores, parameters) + scores.face - scores.redundancy
     odds -= parameters.separation_weight * scorer.separation(nodes)
-    odds[bare] = links[bare] + name_odds(nodes, scores, scorer, parameters)[bare]
-    odds[:, bare] = odds[bare].T
+    if bare.any():
+        odds[bare] = links[bare] + _name_odds(nodes, scores, scorer, parameters)
+        odds[:, bare] = odds[bare].T
     named = np.flatnonzero(nodes.names)
     odds[named[:, None], named] = NEVER
     np.fill_diagonal(odds, NEVER)
@@ -53,12 +54,14 @@ def vetoed_voice(scores: Scores, parameters: Parameters) -> Array:
     return np.asarray(np.minimum(scores.voice, worth * scores.voice))
 
 
-def name_odds(nodes: Nodes, scores: Scores, scorer: Scorer, parameters: Parameters) -> Array:
-    """Names x nodes: the log-odds that the samples are of that node, with no hint counted."""
+def _name_odds(nodes: Nodes, scores: Scores, scorer: Scorer, parameters: Parameters) -> Array:
+    """Bare names x nodes: the log-odds that the samples are of that node, with no hint counted."""
+    bare = nodes.is_bare_name
+    names = nodes[bare]
     smallness = parameters.small_name_prior / (1 + nodes.size / parameters.small_seconds)
-    has_samples = (nodes.voice_weight + nodes.face_weight)[:, None] > 0
-    prior = name_prior(nodes, parameters) - scorer.name_margin(nodes, nodes, nodes.sought)
-    return np.asarray(scores.voice + scores.face + has_samples * prior + smallness)
+    has_samples = (names.voice_weight + names.face_weight)[:, None] > 0
+    prior = name_prior(nodes, parameters) - scorer.name_margin(names, nodes, nodes.sought)
+    return np.asarray(scores.voice[bare] + scores.face[bare] + has_samples * prior + smallness)
 
 
 def name_prior(nodes: Nodes, parameters: Parameters) -> float:

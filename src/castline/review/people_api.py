@@ -129,9 +129,7 @@ class PeopleApi:
         from castline.models.choose import choose_models
 
         person = folder_for(self._library.cast, person).name
-        reader = SampleReader(choose_models(self._library.settings))
-        if (faces := len(reader.read(person, file)[0])) > 1:
-            raise InputError(f"{file} shows {faces} faces. Crop it to {person}'s.")
+        SampleReader(choose_models(self._library.settings)).profile(person, file)
         add_samples(self._library.cast, person, [file])
 
     def _cast(self) -> dict[str, list[Path]]:
